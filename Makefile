@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint lock
+
+demo: .venv/.installed
+	$(BIN)/int2ba demo
+
+test: .venv/.installed
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/.installed: requirements.lock pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+# Needs uv. Torch's own GPU libraries are left out: they depend on which build of it pip finds.
+lock:
+	uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra airflow --extra demo --extra serve --group dev --constraint constraints.txt \
+		| grep -Ev '^(nvidia-|cuda-|triton)' > requirements.lock

@@ -1,0 +1,1 @@
+"""Arrays, features and planning. Needs only numpy, numba, scipy, pyarrow and torch."""

@@ -1,0 +1,59 @@
+"""Array types, the compiler settings, and ragged rows held as one flat array plus offsets."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compile to machine code that is cached on disk and lets other threads run."""
+    jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+    return cast(Function, jit(function))
+
+
+def offsets(sizes: Ints) -> Ints:
+    """Row sizes -> where each row starts, and where the last one ends."""
+    start = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=start[1:])
+    return start
+
+
+def row_numbers(start: Ints) -> Ints:
+    """Offsets -> the row of each element."""
+    return np.repeat(np.arange(len(start) - 1, dtype=np.int32), np.diff(start))
+
+
+def spans(first: Ints, last: Ints) -> tuple[Ints, Ints]:
+    """The ranges [first, last) laid end to end -> (their offsets, their elements)."""
+    sizes = last - first
+    start = offsets(sizes)
+    return start, np.arange(start[-1]) + np.repeat(first - start[:-1], sizes)
+
+
+@compiled
+def best_first(values: Floats, limit: int) -> Ints:
+    """Positions of the `limit` largest values. Ties keep their order, so plans are repeatable."""
+    size = min(limit, len(values))
+    best = np.empty(size, np.int64)
+    filled = 0
+    for position in range(len(values)):
+        value = values[position]
+        if filled < size:
+            filled += 1
+        elif size == 0 or value <= values[best[size - 1]]:
+            continue
+        place = filled - 1
+        while place > 0 and values[best[place - 1]] < value:
+            best[place] = best[place - 1]
+            place -= 1
+        best[place] = position
+    return best

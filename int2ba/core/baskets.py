@@ -1,0 +1,83 @@
+"""Customers' baskets as flat arrays, and the visits that we plan for."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from int2ba.core.arrays import Floats, Ints, offsets, row_numbers, spans
+
+
+class Baskets(NamedTuple):
+    """Customers own runs of baskets in date order; baskets own runs of lines in item order."""
+
+    start: Ints  # (customers + 1,) first basket
+    day: Ints  # (baskets,)
+    line_start: Ints  # (baskets + 1,) first line
+    item: Ints  # (lines,)
+    quantity: Floats  # (lines,)
+    price: Floats  # (lines,) paid for one unit; 0 when unknown
+
+    @classmethod
+    def from_lines(
+        cls, customers: int, customer: Ints, day: Ints, item: Ints, quantity: Floats, price: Floats
+    ) -> Self:
+        """Lines must be distinct, and sorted by customer, day and item."""
+        opens = np.ones(len(item), np.bool_)
+        opens[1:] = (customer[1:] != customer[:-1]) | (day[1:] != day[:-1])
+        first_line = np.flatnonzero(opens)
+        return cls(
+            offsets(np.bincount(customer[first_line], minlength=customers)),
+            day[first_line].astype(np.int32),
+            np.append(first_line, len(item)),
+            np.require(item, np.int32, ("C", "W")),
+            np.require(quantity, np.float32, ("C", "W")),
+            np.require(price, np.float32, ("C", "W")),
+        )
+
+    def lines(self, baskets: Ints) -> tuple[Ints, Ints]:
+        """(offsets, line numbers) of these baskets."""
+        return spans(self.line_start[baskets], self.line_start[baskets + 1])
+
+    def sizes(self, baskets: Ints) -> Ints:
+        return self.line_start[baskets + 1] - self.line_start[baskets]
+
+    def returning(self, first_day: int, last_day: int) -> Ints:
+        """The baskets of these days, both included, that are not their customer's first."""
+        chosen = (self.day >= first_day) & (self.day <= last_day)
+        chosen[self.start[:-1][np.diff(self.start) > 0]] = False
+        return np.flatnonzero(chosen)
+
+    def owners(self, baskets: Ints) -> Ints:
+        return np.searchsorted(self.start, baskets, side="right") - 1
+
+    def visits_before(self, baskets: Ints, days: Ints | None = None) -> "Visits":
+        """What was known of these baskets' customers the night before them, or before `days`."""
+        first, end = self.start[self.owners(baskets)], baskets.astype(np.int64)
+        while days is not None and (late := (end > first) & (self.day[end - 1] >= days)).any():
+            end -= late
+        return Visits(first, end)
+
+    def next_visits(self, customers: Ints) -> "Visits":
+        return Visits(self.start[customers], self.start[customers + 1])
+
+    def contain(self, baskets: Ints, row: Ints, item: Ints) -> np.ndarray:
+        """Whether each `item` is in the basket `baskets[row]`."""
+        start, lines = self.lines(baskets)
+        bought = (row_numbers(start).astype(np.int64) << 32) + self.item[lines]
+        asked = (row.astype(np.int64) << 32) + item
+        place = np.minimum(np.searchsorted(bought, asked), len(bought) - 1)
+        return bought[place] == asked
+
+
+class Visits(NamedTuple):
+    """Visits to plan for. Each sees only its customer's baskets [first, end)."""
+
+    first: Ints
+    end: Ints
+
+    def take(self, rows: Ints | slice) -> "Visits":
+        return Visits(self.first[rows], self.end[rows])
+
+    def mean_size(self, baskets: Baskets) -> Floats:
+        lines = baskets.line_start[self.end] - baskets.line_start[self.first]
+        return np.maximum(lines / np.maximum(self.end - self.first, 1), 1.0)

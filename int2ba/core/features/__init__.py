@@ -1,0 +1,1 @@
+"""What the default model knows on the night before a visit."""

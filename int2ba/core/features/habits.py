@@ -1,0 +1,181 @@
+"""What a customer's own baskets say about a visit, and about each candidate for it.
+
+One pass over the customer's lines, oldest first, tallies their items, categories and departments.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from int2ba.core.arrays import Floats, compiled
+from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.features.candidates import Candidates
+from int2ba.core.features.layout import CUSTOMER, FEATURES, ITEM, records
+from int2ba.core.features.shop import ShopDay
+
+Record = Any
+
+_GROUP = (
+    "times",
+    "days_30",
+    "small",
+    "days_since",
+    "days_since_first",
+    "lines",
+    "items",
+    "weight",
+    "price",
+)
+GROUP = np.dtype([(name, np.float32) for name in _GROUP])
+ITEM_COLUMNS, CUSTOMER_COLUMNS = len(ITEM), len(CUSTOMER)
+
+
+def habits(baskets: Baskets, visits: Visits, shop: ShopDay, chosen: Candidates) -> Floats:
+    """(candidates, FEATURES), with `lift` left at zero."""
+    matrix = np.zeros((len(chosen.item), len(FEATURES)), np.float32)
+    _fill(baskets, visits, shop, chosen, matrix, records(matrix, FEATURES))
+    return matrix
+
+
+@compiled
+def _fill(
+    baskets: Baskets,
+    visits: Visits,
+    shop: ShopDay,
+    chosen: Candidates,
+    matrix: Floats,
+    rows: Record,
+) -> None:
+    row_of = np.full(len(shop.demand), -1, np.int32)
+    bought_by = np.full(len(shop.demand), -1, np.int32)
+    categories, departments = np.zeros(shop.categories, GROUP), np.zeros(shop.departments, GROUP)
+    blank = np.zeros(1, GROUP)[0]
+    for visit in range(len(visits.first)):
+        first, end = visits.first[visit], visits.end[visit]
+        low, high = chosen.start[visit], chosen.start[visit + 1]
+        for n in range(low, high):
+            item = chosen.item[n]
+            row_of[item] = n
+            categories[shop.category[item]] = departments[shop.department[item]] = blank
+            for column in range(ITEM_COLUMNS):
+                matrix[n, column] = shop.items[item, column]
+        if first == end or low == high:
+            continue
+
+        recent = weights = weekdays = smalls = popular = promoted = dear = 0.0
+        distinct = 0
+        for basket in range(first, end):
+            ago, back = max(shop.today - baskets.day[basket], 0.5), end - basket
+            lines = range(baskets.line_start[basket], baskets.line_start[basket + 1])
+            days_7, days_30, days_90 = 0.5 ** (ago / 7), 0.5 ** (ago / 30), 0.5 ** (ago / 90)
+            baskets_70, baskets_95 = 0.7 ** (back - 1.0), 0.95 ** (back - 1.0)
+            small, weekday = days_90 / len(lines), days_90 * (ago % 7 == 0)
+            recent, weights = recent + days_30, weights + days_90
+            smalls, weekdays = smalls + small, weekdays + weekday
+            for line in lines:
+                item = baskets.item[line]
+                new = bought_by[item] != visit
+                bought_by[item] = visit
+                distinct += new
+                popular += shop.appeal[item, 0]
+                promoted += shop.appeal[item, 1]
+                dear += shop.appeal[item, 2]
+                category = categories[shop.category[item]]
+                _tally(category, ago, days_30, days_90, small)
+                category.items += new
+                category.price += shop.appeal[item, 2] ** 2
+                _tally(departments[shop.department[item]], ago, days_30, days_90, small)
+                if row_of[item] < low:
+                    continue
+                row = rows[row_of[item]]
+                if new:
+                    row.days_since_first, row.share_since_first = ago, back
+                else:
+                    row.last_gap = row.days_since - ago
+                row.times += 1
+                row.days_7 += days_7
+                row.days_30 += days_30
+                row.days_90 += days_90
+                row.baskets_70 += baskets_70
+                row.baskets_95 += baskets_95
+                row.share_of_small += small
+                row.share_on_weekday += weekday
+                row.days_since, row.baskets_since = ago, back
+                row.last_quantity = min(baskets.quantity[line], 1000)
+                row.price_over_paid = baskets.price[line]
+
+        count, bought = end - first, baskets.line_start[end] - baskets.line_start[first]
+        customer = rows[low]
+        customer.baskets, customer.recent_baskets, customer.mean_size = (
+            count,
+            recent,
+            bought / count,
+        )
+        customer.last_size = baskets.line_start[end] - baskets.line_start[end - 1]
+        customer.small_visits = 10 * smalls / (weights + 1e-6)
+        customer.days_away = shop.today - baskets.day[end - 1]
+        customer.visit_gap = (baskets.day[end - 1] - baskets.day[first]) / max(count - 1, 1)
+        customer.weekday_visits = 7 * weekdays / (weights + 1)
+        customer.repeat_rate = 10 * (bought - distinct) / bought
+        customer.taste_for_popular, customer.taste_for_dear = popular / bought, dear / bought
+        customer.taste_for_promoted = promoted / bought
+        for n in range(low, high):
+            for column in range(ITEM_COLUMNS, ITEM_COLUMNS + CUSTOMER_COLUMNS):
+                matrix[n, column] = matrix[low, column]
+            item, row = chosen.item[n], rows[n]
+            if row.times > 0:
+                _finish_habit(row, count, weights, weekdays, shop.price[item])
+            if shop.category[item] > 0:
+                _finish_category(row, categories[shop.category[item]], count, weights)
+            if shop.department[item] > 0:
+                _finish_department(row, departments[shop.department[item]], count)
+
+
+@compiled
+def _tally(group: Record, ago: float, days_30: float, days_90: float, small: float) -> None:
+    """Adds one line. A basket counts once, however many of its lines are in the group."""
+    group.lines += 1
+    group.weight += days_90
+    if group.days_since != ago:
+        group.days_since = ago
+        group.days_since_first = max(group.days_since_first, ago)
+        group.times += 1
+        group.days_30 += days_30
+        group.small += small
+
+
+@compiled
+def _finish_habit(row: Record, count: int, weights: float, weekdays: float, price: float) -> None:
+    """Turns the sums into rates. Until now two columns held their denominators."""
+    baskets_since_first, paid = row.share_since_first, row.price_over_paid
+    row.share = 30 * row.times / count
+    row.share_since_first = 10 * row.times / baskets_since_first
+    row.share_of_small *= 100 / (weights + 0.5)
+    row.share_on_weekday *= 20 / (weekdays + 1)
+    row.price_over_paid = min(price / paid, 2) ** 2 if paid > 0 else 1
+    if row.times > 1:
+        row.mean_gap = (row.days_since_first - row.days_since) / (row.times - 1)
+        row.due = row.days_since / row.mean_gap
+
+
+@compiled
+def _finish_category(row: Record, group: Record, count: int, weights: float) -> None:
+    if group.times == 0:
+        return
+    row.category_times, row.category_share = group.times, 30 * group.times / count
+    row.category_days_30, row.category_days_since = group.days_30, group.days_since
+    row.category_variety = group.items / group.lines
+    row.category_small = 100 * group.small / (weights + 0.5)
+    row.part_of_category = 5 * row.days_90 / (group.weight + 1e-6)
+    row.price_in_category = min(row.price * group.lines / (group.price + 1e-6), 5)
+    row.latest_in_category = row.days_since == group.days_since
+    if group.times > 1:
+        gap = (group.days_since_first - group.days_since) / (group.times - 1)
+        row.category_due = group.days_since / gap
+
+
+@compiled
+def _finish_department(row: Record, group: Record, count: int) -> None:
+    row.department_share, row.department_days_30 = 30 * group.times / count, group.days_30
+    row.department_days_since = group.days_since
+    row.part_of_department = 5 * row.days_90 / (group.weight + 1e-6)

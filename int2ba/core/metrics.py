@@ -1,0 +1,34 @@
+"""How well ranked lists matched the baskets that followed. Each gives one value a basket.
+
+`hit` is (baskets, ranks): whether the item at that rank was bought. `sizes` are the true baskets'.
+"""
+
+import numpy as np
+
+from int2ba.core.arrays import Flags, Floats, Ints
+
+
+def recall(hit: Flags, sizes: Ints, k: int) -> Floats:
+    return hit[:, :k].sum(axis=1) / sizes
+
+
+def ndcg(hit: Flags, sizes: Ints, k: int) -> Floats:
+    discount = 1 / np.log2(np.arange(k) + 2)
+    gain = hit[:, :k] @ discount[: hit.shape[1]]
+    return gain / discount.cumsum()[np.minimum(sizes, k) - 1]
+
+
+def basket_f1(hit: Flags, sizes: Ints, planned: Ints) -> Floats:
+    """F1 of the first `planned` items of each list."""
+    return 2 * (hit & (np.arange(hit.shape[1]) < planned[:, None])).sum(axis=1) / (planned + sizes)
+
+
+def paired_gain(ours: Floats, theirs: Floats, customer: Ints) -> tuple[float, float]:
+    """The mean difference and its standard error. One customer's baskets count as one draw."""
+    difference = ours - theirs
+    _, group = np.unique(customer, return_inverse=True)
+    residual = np.bincount(group, difference - difference.mean())
+    if len(residual) < 2:
+        return float(difference.mean()), float("inf")
+    variance = (residual @ residual) * len(residual) / (len(residual) - 1)
+    return float(difference.mean()), float(np.sqrt(variance) / len(difference))

@@ -1,0 +1,73 @@
+"""The planner that the nightly batch, the endpoint and the Python API all use."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from int2ba.core import reasons
+from int2ba.core.arrays import Floats, Ints
+from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.calibration import Calibration, traits
+from int2ba.core.history import History
+from int2ba.core.ranking import NO_ITEM, Excluded, rank, shelf
+from int2ba.core.scoring import Model
+
+RANKS = 20
+
+
+class Plans(NamedTuple):
+    item: Ints  # (visits, k) best first; NO_ITEM after the last
+    probability: Floats  # (visits, k)
+    intention: Ints  # (visits, k) from 1; 0 for none
+    reason: Ints  # (visits, k) packed facts
+    size: Ints  # (visits,) how many of the first rows make the planned basket
+
+    def take(self, rows: Ints | slice, k: int = RANKS) -> "Plans":
+        *tables, size = self
+        return Plans._make([*(table[rows, :k] for table in tables), size[rows]])
+
+    def rows(self, history: History) -> tuple[Ints, dict[str, pa.Array]]:
+        """One row for each planned item -> (its visit, the columns as users see them)."""
+        listed = self.item != NO_ITEM
+        visit, place = np.nonzero(listed)
+        item, intention = pa.array(self.item[listed]), self.intention[listed]
+        return visit, {
+            "rank": pa.array(place.astype(np.int32) + 1),
+            "item_id": history.items.ids.take(item),
+            "item_name": history.catalogue["name"].chunk(0).take(item),
+            "probability": pa.array(self.probability[listed].astype(np.float64).round(6)),
+            "in_basket": pa.array(place < self.size[visit]),
+            "intention": pa.array(intention.astype(np.int32), mask=intention == 0),
+            "reason": reasons.worded(self.reason[listed]),
+        }
+
+
+class BasketPlanner:
+    """One model, bound to one night's history."""
+
+    def __init__(self, history: History, today: int, model: Model, calibration: Calibration):
+        self._shelf = shelf(history, today)
+        self._score = model.scorer(history, today, self._shelf.eligible)
+        self._calibration = calibration
+        self._facts = reasons.shop_facts(history, today)
+        intention = model.intentions(history)
+        self._intention = np.zeros(len(history.items), np.int8)
+        if intention is not None:
+            self._intention[:] = intention + 1
+
+    def plan(
+        self, baskets: Baskets, visits: Visits, k: int = RANKS, excluded: Excluded | None = None
+    ) -> Plans:
+        excluded = excluded or Excluded.nothing(len(visits.first))
+        ranked = rank(self._score(baskets, visits), self._shelf, excluded, max(k, RANKS))
+        customer = traits(baskets, visits)
+        probability = self._calibration.probability(ranked, customer)
+        size = self._calibration.basket_size(probability[:, :RANKS], customer)
+        return Plans(
+            ranked.item,
+            probability,
+            self._intention[ranked.item],
+            reasons.facts(baskets, visits, self._facts, ranked.item),
+            np.minimum(size, (ranked.item != NO_ITEM).sum(axis=1)).astype(np.int8),
+        ).take(slice(None), k)

@@ -1,0 +1,121 @@
+"""Each item's sales day by day, and the shop's trading days."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from int2ba.core.arrays import Floats, Ints, compiled, offsets
+from int2ba.core.baskets import Baskets
+
+# Columns of Sales.totals. Each is a sum over the day's baskets that hold the item.
+BASKETS, SMALL, REPEATS, LOG_GAP, PRICED, LOG_PRICE, QUANTITY = range(7)
+COLUMNS = 7
+
+USUAL_DAYS = 28
+THIN_SHARE = 0.25
+
+
+class Sales(NamedTuple):
+    start: Ints  # (items + 1,) first row
+    day: Ints  # (rows,) ascending within an item
+    totals: Floats  # (rows, COLUMNS)
+    open_day: Ints  # (trading days,) ascending
+    visitors: Ints  # (trading days,) baskets on that day
+
+    @classmethod
+    def from_baskets(cls, baskets: Baskets, items: int) -> Self:
+        by_day = np.argsort(baskets.day, kind="stable")
+        start = offsets(_count_days(baskets, by_day, items))
+        day, totals = _add_up(baskets, by_day, _gaps(baskets, items), start)
+        open_day, visitors = np.unique(baskets.day, return_counts=True)
+        return cls(start, day, totals, open_day, visitors)
+
+    def trend_day(self, today: int) -> int:
+        """The last day before `today` that was not far below the usual volume.
+
+        A half-loaded or nearly closed day says little about what sells, so it sets no trend.
+        """
+        known = int(np.searchsorted(self.open_day, today))
+        if known == 0:
+            return today - 1
+        recent = slice(max(0, known - USUAL_DAYS), known)
+        visitors = self.visitors[recent]
+        return int(self.open_day[recent][visitors >= THIN_SHARE * np.median(visitors)][-1])
+
+    def weighted(self, today: int, weights: Floats) -> Floats:
+        """(items,) baskets before `today`, where weights[n] is for n + 1 days earlier."""
+        return _weighted(self, today, weights.astype(np.float32))
+
+    def recent_share(self, today: int) -> Floats:
+        """(items,) share of the baskets before `today`, recent days counting most."""
+        last = self.trend_day(today)
+        weights = 0.5 ** (np.arange(365) / 14)
+        ago = last - self.open_day
+        known = (ago >= 0) & (ago < len(weights))
+        baskets = float(self.visitors[known] @ weights[ago[known]])
+        return self.weighted(last + 1, weights) / np.float32(baskets + 1)
+
+
+@compiled
+def _weighted(sales: Sales, today: int, weights: Floats) -> Floats:
+    total = np.zeros(len(sales.start) - 1, np.float32)
+    for item in range(len(total)):
+        for row in range(sales.start[item + 1] - 1, sales.start[item] - 1, -1):
+            ago = today - 1 - sales.day[row]
+            if ago >= len(weights):
+                break
+            if ago >= 0:
+                total[item] += weights[ago] * sales.totals[row, BASKETS]
+    return total
+
+
+@compiled
+def _count_days(baskets: Baskets, by_day: Ints, items: int) -> Ints:
+    days = np.zeros(items, np.int64)
+    last = np.full(items, np.iinfo(np.int32).min, np.int32)
+    for basket in by_day:
+        for line in range(baskets.line_start[basket], baskets.line_start[basket + 1]):
+            item = baskets.item[line]
+            days[item] += last[item] != baskets.day[basket]
+            last[item] = baskets.day[basket]
+    return days
+
+
+@compiled
+def _gaps(baskets: Baskets, items: int) -> Ints:
+    """(lines,) days since the same customer last bought the item; 0 the first time."""
+    gaps = np.zeros(len(baskets.item), np.int32)
+    last_basket = np.full(items, -1, np.int64)
+    for customer in range(len(baskets.start) - 1):
+        for basket in range(baskets.start[customer], baskets.start[customer + 1]):
+            for line in range(baskets.line_start[basket], baskets.line_start[basket + 1]):
+                item = baskets.item[line]
+                if last_basket[item] >= baskets.start[customer]:
+                    gaps[line] = baskets.day[basket] - baskets.day[last_basket[item]]
+                last_basket[item] = basket
+    return gaps
+
+
+@compiled
+def _add_up(baskets: Baskets, by_day: Ints, gaps: Ints, start: Ints) -> tuple[Ints, Floats]:
+    day = np.empty(start[-1], np.int32)
+    totals = np.zeros((start[-1], COLUMNS), np.float32)
+    rows = start[:-1] - 1
+    for basket in by_day:
+        first, end = baskets.line_start[basket], baskets.line_start[basket + 1]
+        for line in range(first, end):
+            item = baskets.item[line]
+            if rows[item] < start[item] or day[rows[item]] != baskets.day[basket]:
+                rows[item] += 1
+                day[rows[item]] = baskets.day[basket]
+            row = rows[item]
+            totals[row, BASKETS] += 1
+            totals[row, SMALL] += 1 / (end - first)
+            totals[row, QUANTITY] += np.log1p(baskets.quantity[line])
+            if gaps[line] > 0:
+                totals[row, REPEATS] += 1
+                totals[row, LOG_GAP] += np.log(gaps[line])
+            if baskets.price[line] > 0:
+                totals[row, PRICED] += 1
+                totals[row, LOG_PRICE] += np.log(baskets.price[line])
+    return day, totals

@@ -1,0 +1,25 @@
+"""Failures that a user can act on. Each message says what is wrong, where, and what to do."""
+
+
+class Int2BaError(Exception):
+    """A failure with a known cause. The command line prints it and exits with `status`."""
+
+    status = 1
+
+
+class UsageError(Int2BaError):
+    """The command, its settings or a request is wrong."""
+
+    status = 2
+
+
+class DataError(Int2BaError):
+    """The shop's data cannot be used as it is."""
+
+
+class TrainingError(Int2BaError):
+    """A model gave numbers that are not finite."""
+
+
+class BusyError(Int2BaError):
+    """Another run is writing to the home folder."""

@@ -1,0 +1,1 @@
+"""The models. Each only scores items; `registry` lists them."""

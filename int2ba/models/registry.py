@@ -1,0 +1,63 @@
+"""Every model by name, and model versions on disk: safetensors, vocabulary and a JSON manifest."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import safetensors.torch
+import torch
+
+from int2ba.core.scoring import Model
+from int2ba.core.vocabulary import Vocabulary
+from int2ba.errors import Int2BaError
+from int2ba.models.counting import BuyAgain, Trend
+from int2ba.models.default import Int2Ba
+from int2ba.models.learning import Learner
+
+FORMAT = 1
+DEFAULT, FALLBACK = Int2Ba.name, Trend.name
+
+# A model without weights has one version, which bears its name.
+UNTRAINED: dict[str, Callable[[], Model]] = {model.name: model for model in (Trend, BuyAgain)}
+LEARNERS: dict[str, Callable[[torch.device], Learner]] = {model.name: model for model in (Int2Ba,)}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    model: str
+    trained_through: str  # the last day that the weights have seen
+    fully_trained_through: str  # the same, for the full training that they descend from
+    parent: str | None
+    seed: int
+    format: int = FORMAT
+
+
+def save_model(model: Learner, manifest: Manifest, folder: Path) -> None:
+    folder.mkdir()
+    (folder / "weights.safetensors").write_bytes(safetensors.torch.save(model.net.state_dict()))
+    (folder / "vocabulary.json").write_text(json.dumps(model.vocabulary.ids.to_pylist()), "utf-8")
+    (folder / "manifest.json").write_text(json.dumps(asdict(manifest), indent=1), "utf-8")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    stored = json.loads((folder / "manifest.json").read_bytes())
+    if stored["format"] > FORMAT:
+        raise Int2BaError(f"{folder} was made by a newer Int2Ba. Upgrade, or use another --home.")
+    return Manifest(**stored)
+
+
+def load_learner(folder: Path, device: torch.device) -> Learner:
+    model = LEARNERS[read_manifest(folder).model](device)
+    tokens = json.loads((folder / "vocabulary.json").read_bytes())
+    model.vocabulary = Vocabulary(pa.array(tokens, pa.large_string()))
+    model.net = model.build()
+    model.net.load_state_dict(safetensors.torch.load((folder / "weights.safetensors").read_bytes()))
+    model.net.to(device).eval()
+    return model
+
+
+def load_model(folder: Path, device: torch.device) -> Model:
+    """The folder's name is the version."""
+    return UNTRAINED[folder.name]() if folder.name in UNTRAINED else load_learner(folder, device)
