@@ -1,0 +1,3 @@
+from int2ba.cli import main
+
+main()

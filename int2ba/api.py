@@ -1,0 +1,133 @@
+"""The Python API: the same job and the same planner as the command line, with pandas frames."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeAlias
+
+import pandas as pd
+import pyarrow as pa
+
+from int2ba.endpoint.answers import answer
+from int2ba.endpoint.request import read_request
+from int2ba.errors import DataError, UsageError
+from int2ba.job import Order, run_job
+from int2ba.settings import load_settings
+from int2ba.store.home import Home
+from int2ba.store.reading import read_results
+from int2ba.store.records import Run
+from int2ba.store.release import Release
+
+Table: TypeAlias = pd.DataFrame | Path | str
+
+
+@dataclass(frozen=True)
+class Results:
+    """A finished run. Its tables are read from `path` when you ask for them."""
+
+    path: Path
+    run: Run
+
+    def table(self, name: str) -> pd.DataFrame:
+        with read_results(Home(self.path.parent)) as db:
+            return db.table(name).df()
+
+    @property
+    def next_baskets(self) -> pd.DataFrame:
+        return self.table("next_baskets")
+
+
+def run(
+    transactions: Table | None = None,
+    items: Table | None = None,
+    *,
+    as_of: date | str | None = None,
+    config: Path | str | None = None,
+    allow_shrink: bool = False,
+    **settings: Any,
+) -> Results:
+    """Runs the whole job. Other keywords are settings, such as `home`, `model` or `train`."""
+    try:
+        day = None if as_of is None else date.fromisoformat(str(as_of)[:10])
+    except ValueError:
+        raise UsageError(f"as_of must be a date such as 2026-03-14, not {as_of!r}.") from None
+    with TemporaryDirectory() as scratch:
+        source = settings.pop("source", {}) | {
+            name: _as_file(table, Path(scratch) / f"{name}.parquet")
+            for name, table in (("transactions", transactions), ("items", items))
+            if table is not None
+        }
+        chosen = load_settings(config, source=source, **settings)
+        record = run_job(chosen, Order(day, allow_shrink=allow_shrink))
+    return Results(Home(chosen.home).results, record)
+
+
+class Planner:
+    """The model and history that were live when it was loaded. It answers as the endpoint does."""
+
+    def __init__(self, home: Home) -> None:
+        self._release = Release(home, home.require_published())
+
+    def plan(
+        self,
+        user_id: str | Iterable[str],
+        k: int = 20,
+        cart: Iterable[str] = (),
+        history: pd.DataFrame | None = None,
+        exclude: Iterable[str] = (),
+    ) -> pd.DataFrame:
+        """Rows like those of `next_baskets`, for one customer or several.
+
+        `history` holds purchases that the last run has not seen, as `item_id` and `purchased_at`,
+        and `user_id` if they are not all one customer's.
+        """
+        users = list(user_id) if pd.api.types.is_list_like(user_id) else [user_id]
+        shared = {"k": k, "cart": _listed(cart), "exclude": _listed(exclude)}
+        rows = []
+        for user in users:
+            request = read_request({"user_id": user, "history": _baskets(history, user), **shared})
+            plan = answer(self._release, request)
+            rows += [plan | item for item in plan.pop("items")]
+        frame = pd.DataFrame(rows, columns=COLUMNS)
+        return frame.astype({"as_of": "datetime64[us]", "intention": "Int32"})
+
+
+COLUMNS = (
+    *("user_id", "as_of", "rank", "item_id", "item_name", "probability", "in_basket"),
+    *("intention", "reason", "source", "model_version"),
+)
+
+
+def load(home: Path | str | None = None, *, config: Path | str | None = None) -> Planner:
+    """Opens the planner of the last published run."""
+    return Planner(Home(load_settings(config, home=home).home))
+
+
+def _listed(items: Iterable[str]) -> list[str]:
+    return [items] if isinstance(items, str) else list(items)
+
+
+def _as_file(table: Table, path: Path) -> Path | str:
+    if not isinstance(table, pd.DataFrame):
+        return table
+    frame = table.reset_index(drop=not any(table.index.names))
+    # A column of mixed types, or of times with mixed offsets, is read as it would be from a CSV.
+    text = dict.fromkeys(frame.columns[frame.dtypes == "object"], "string")
+    try:
+        frame.astype(text).rename(columns=str).to_parquet(path, index=False)
+    except (pa.ArrowException, ValueError) as error:
+        raise DataError(f"The {path.stem} frame cannot be read: {error}") from None
+    return path
+
+
+def _baskets(history: pd.DataFrame | None, user: object) -> list[dict[str, Any]]:
+    if history is None:
+        return []
+    if missing := {"item_id", "purchased_at"} - set(history.columns):
+        raise UsageError(f"The history frame lacks {' and '.join(sorted(missing))}.")
+    if "user_id" in history:
+        history = history[history["user_id"].astype(str) == str(user)]
+    by_day = history.groupby(history["purchased_at"].astype(str).str[:10], dropna=False)["item_id"]
+    return [{"date": day, "items": items.tolist()} for day, items in by_day]

@@ -1,0 +1,99 @@
+"""Plans, accuracy and the state of a home folder, as tables for the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.table import Table
+
+from int2ba.database import step
+from int2ba.errors import Int2BaError
+from int2ba.store.home import Home
+from int2ba.store.reading import read_results
+from int2ba.store.records import Run
+from int2ba.terminal import printable, stdout
+
+RECENT_RUNS = 10
+
+
+def say(text: str) -> None:
+    stdout.print(printable(text), soft_wrap=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for name in header:
+        drawn.add_column(name, overflow="fold")
+    for row in rows:
+        drawn.add_row(*("" if cell is None else printable(str(cell)) for cell in row))
+    stdout.print(drawn)
+
+
+def show_plan(home: Home, user: str) -> None:
+    with read_results(home) as db:
+        rows = step(db, "read/plan_of", user_id=user)
+        if not rows and "@" in user:
+            rows = step(db, "read/plan_of", user_id=user.lower())
+    if not rows:
+        raise Int2BaError(f'There is no plan for "{user}": no such customer has bought anything.')
+    first = rows[0]
+    say(f"Plan for {user} on {first['as_of']} ({first['source']}, {first['model_version']})")
+    table(
+        ["Rank", "Basket", "Item", "Chance", "Why"],
+        (
+            [
+                row["rank"],
+                "yes" if row["in_basket"] else "",
+                row["item_name"] or row["item_id"],
+                f"{row['probability']:.0%}",
+                row["reason"],
+            ]
+            for row in rows
+        ),
+    )
+
+
+def show_accuracy(run: Run) -> None:
+    if not run.held_out_baskets:
+        return
+    say(f"Accuracy on {run.held_out_baskets:,} recent baskets that the model was not trained on")
+    table(
+        ["", "NDCG@10", "Recall@10"],
+        [
+            [run.model, f"{run.ndcg_at_10:.3f}", f"{run.recall_at_10:.3f}"],
+            ["buy-again", f"{run.buy_again_ndcg_at_10:.3f}", f"{run.buy_again_recall_at_10:.3f}"],
+        ],
+    )
+
+
+def show_status(home: Home) -> bool:
+    """Returns whether all is well."""
+    runs, published = home.runs(), home.published()
+    if not runs:
+        raise Int2BaError(f"Nothing has run in {home.root}. Start with `int2ba run`.")
+    if published:
+        say(
+            f"Published: plans for {published.customers:,} customers on {published.as_of}, "
+            f"by {published.model_version}, in {home.results}\n{published.reason}\n"
+        )
+        show_accuracy(published)
+    table(
+        ["Run", "Started (UTC)", "As of", "Status", "Training", "Model version", "Seconds"],
+        (
+            [
+                run.id,
+                f"{run.started_at:%Y-%m-%d %H:%M}",
+                run.as_of,
+                run.status + (f" in {run.stage}" if run.stage else ""),
+                run.training,
+                run.model_version,
+                f"{sum(run.seconds.values()):.0f}",
+            ]
+            for run in runs[-RECENT_RUNS:]
+        ),
+    )
+    last = runs[-1]
+    for warning in last.warnings:
+        say(f"Warning: {warning}")
+    if last.error:
+        say(f"Run {last.id} failed in {last.stage}: {last.error}")
+    return not last.error and last.status != "interrupted"

@@ -1,0 +1,82 @@
+"""Answers one request from a published run. The endpoint and the Python API both call this."""
+
+from typing import Any
+
+import numpy as np
+
+from int2ba.core.arrays import Ints
+from int2ba.core.baskets import Baskets
+from int2ba.core.days import day_date, day_number
+from int2ba.core.planning import RANKS, Plans
+from int2ba.core.ranking import Excluded
+from int2ba.endpoint.request import Request
+from int2ba.errors import UsageError
+from int2ba.models.registry import FALLBACK
+from int2ba.store.release import Release
+
+DAYS_AHEAD = 31  # how far past as_of a basket in `history` may be dated
+
+
+def answer(release: Release, request: Request) -> dict[str, Any]:
+    run, history = release.run, release.history
+    customer = history.customers.find(request.user_id)
+    if customer < 0 and "@" in request.user_id:
+        customer = history.customers.find(request.user_id.lower())
+    source, version = run.source, run.model_version
+
+    if (
+        customer >= 0
+        and request.k <= RANKS
+        and not (request.cart or request.history or request.exclude)
+    ):
+        plans = release.plans.of(np.array([customer])).take(slice(None), request.k)
+    else:
+        baskets = _baskets_of(release, customer, request)
+        planner = release.planner
+        if not len(baskets.day):
+            planner, source, version = release.stranger_planner, FALLBACK, FALLBACK
+        barred = _known_items(release, request.cart + request.exclude)
+        excluded = Excluded(np.array([0, len(barred)]), barred)
+        plans = planner.plan(baskets, baskets.next_visits(np.array([0])), request.k, excluded)
+    return {
+        "user_id": request.user_id,
+        "as_of": str(run.as_of),
+        "model_version": version,
+        "source": source,
+        "items": _items(release, plans),
+    }
+
+
+def _items(release: Release, plans: Plans) -> list[dict[str, Any]]:
+    _, columns = plans.rows(release.history)
+    rows = zip(*(column.to_pylist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def _known_items(release: Release, ids: list[str]) -> Ints:
+    """An item that has never sold here cannot be planned, and says nothing about the rest."""
+    positions = release.item_positions
+    return np.array([positions[item] for item in ids if item in positions], np.int32)
+
+
+def _baskets_of(release: Release, customer: int, request: Request) -> Baskets:
+    """The customer's stored baskets joined with the request's, as a history of one customer."""
+    stored, today = release.history.baskets, release.run.day
+    own = np.arange(*stored.start[[customer, customer + 1]]) if customer >= 0 else np.arange(0)
+    _, lines = stored.lines(own)
+    days, items = [np.repeat(stored.day[own], stored.sizes(own))], [stored.item[lines]]
+    for basket in request.history:
+        if not 0 < day_number(basket.date) <= today + DAYS_AHEAD:
+            raise UsageError(
+                f"Bad request: history: {basket.date} is not between 1970 and "
+                f"{day_date(today + DAYS_AHEAD)}; the plans are for {release.run.as_of}"
+            )
+        items.append(_known_items(release, basket.items))
+        days.append(np.full(len(items[-1]), min(day_number(basket.date), today), np.int32))
+    day, item = np.concatenate(days), np.concatenate(items)
+    added = len(item) - len(lines)
+    quantity = np.append(stored.quantity[lines], np.ones(added))
+    price = np.append(stored.price[lines], np.zeros(added))
+    _, kept = np.unique((day.astype(np.int64) << 32) + item, return_index=True)
+    owner = np.zeros(len(kept), np.int64)
+    return Baskets.from_lines(1, owner, day[kept], item[kept], quantity[kept], price[kept])

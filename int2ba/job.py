@@ -1,0 +1,137 @@
+"""Runs the stages of a night in order, one run at a time, and keeps the record of each.
+
+The command line holds the home's lock from the first stage to the last. A scheduler runs each stage
+in its own process, so between two stages its run keeps the home by a short lease instead.
+"""
+
+import importlib
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta, timezone
+
+from int2ba.errors import BusyError, Int2BaError, UsageError
+from int2ba.settings import Settings
+from int2ba.store import results
+from int2ba.store.home import Home
+from int2ba.store.pruning import prune
+from int2ba.store.records import Run, now
+
+log = logging.getLogger(__name__)
+
+STAGES = ("extract", "validate", "train", "gate", "plan", "publish")
+LEASE = timedelta(minutes=15)
+LAST_ZONE_ON_EARTH = timezone(timedelta(hours=-12))
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is asked of one run, beyond the settings."""
+
+    as_of: date | None = None
+    scheduled: bool = False
+    allow_shrink: bool = False
+    key: str | None = None  # a scheduler's name for the run, the same on every attempt
+    due: datetime = field(default_factory=now)
+
+
+def run_job(settings: Settings, order: Order) -> Run:
+    home = _home_for(settings)
+    with home.locked():
+        run = _begin(home, settings, order)
+        try:
+            for stage in STAGES:
+                _perform(home, settings, run, stage)
+        except BaseException:
+            with suppress(OSError):
+                prune(home)
+            raise
+    return run
+
+
+def begin(settings: Settings, order: Order) -> str:
+    """Opens a run for a scheduler, and returns its id for `run_stage`."""
+    home = _home_for(settings)
+    with home.locked():
+        return _begin(home, settings, order).id
+
+
+def run_stage(settings: Settings, run_id: str, stage: str) -> Run:
+    home = Home(settings.home)
+    with home.locked(wait=30):
+        run = home.run(run_id)
+        if run_id in home.live().releases and run.status == "running":
+            settle(home)
+            run = home.run(run_id)
+        if run.status in ("published", "rolled back"):
+            log.info(
+                f"Run {run_id} is already {run.status}. To plan again, repeat it from extract."
+            )
+        elif run.status == "interrupted" or run_id != home.runs()[-1].id:
+            raise Int2BaError(f"A later run or a rollback replaced run {run_id}. Start a new run.")
+        else:
+            _perform(home, settings, run, stage)
+    return run
+
+
+def settle(home: Home) -> None:
+    """Finishes whatever a killed process left half done. The caller holds the lock."""
+    results.swap_in(home)
+    prune(home)  # first, since a full disk may be why the last run ended
+    releases = home.live().releases
+    for run in home.runs():
+        if run.status == "running":
+            run.status = "published" if run.id in releases else "interrupted"
+            home.save(run)
+
+
+def _home_for(settings: Settings) -> Home:
+    if settings.source.transactions is None:
+        raise UsageError("Name the purchases with --transactions, or source.transactions.")
+    return Home(settings.home)
+
+
+def _begin(home: Home, settings: Settings, order: Order) -> Run:
+    runs = home.runs()
+    for last in runs[-1:]:
+        between_stages = last.status == "running" and last.stage is None
+        if between_stages and last.key not in (None, order.key) and now() - last.updated_at < LEASE:
+            raise BusyError(
+                f"{last.key} is under way in {home.root}. Try again when it has finished."
+            )
+    settle(home)
+
+    today = order.due.astimezone(settings.time_zone or LAST_ZONE_ON_EARTH).date()
+    # An attempt whose data was sound has fixed the day for every later attempt at the same run.
+    fixed = (r.as_of for r in runs if order.key and r.key == order.key and "validate" in r.seconds)
+    run = Run(
+        id=f"{int(runs[-1].id) + 1 if runs else 1:06}",
+        key=order.key,
+        scheduled=order.scheduled,
+        allow_shrink=order.allow_shrink,
+        today=today,
+        as_of=order.as_of or next(fixed, None),
+    )
+    home.save(run)
+    return run
+
+
+def _perform(home: Home, settings: Settings, run: Run, stage: str) -> None:
+    # Imported late: a scheduler's task loads PyTorch or Great Expectations only if it must.
+    work = getattr(importlib.import_module(f"int2ba.stages.{stage}"), stage)
+    run.status, run.stage, run.error = "running", stage, None
+    home.save(run)
+    started = time.perf_counter()
+    try:
+        work(settings, run)
+    except BaseException as error:
+        run.status = "published" if run.id in home.live().releases else "failed"
+        run.error = str(error) or type(error).__name__
+        with suppress(OSError):  # the disk may be full
+            home.save(run)
+        raise
+    run.seconds[stage] = round(time.perf_counter() - started, 3)
+    run.status = "published" if run.id in home.live().releases else "running"
+    run.stage = None
+    home.save(run)

@@ -1,0 +1,139 @@
+"""One strict model of the settings: `int2ba.toml`, then the environment, then flags."""
+
+import codecs
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
+
+from int2ba.errors import UsageError
+
+ModelName = Literal["int2ba", "trend", "buy-again"]
+TrainMode = Literal["auto", "full", "finetune", "none"]
+Device = Literal["auto", "cpu", "cuda"]
+Column = Literal[
+    "user_id",
+    "item_id",
+    "purchased_at",
+    "quantity",
+    "amount",
+    "price",
+    "order_id",
+    "name",
+    "category",
+    "department",
+    "brand",
+    "available",
+    "status",
+    "cancelled_at",
+]
+Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+DEFAULT_FILE = Path("int2ba.toml")
+PATH_KEYS = {"home", "transactions", "items", "folder"}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Source(Section):
+    transactions: Location | None = None
+    items: Location | None = None
+    date_format: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    columns: dict[Column, str] = {}
+    item_columns: dict[Column, str] = {}
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            return name and codecs.lookup(name).name
+        except LookupError as error:
+            raise ValueError(str(error)) from None
+
+
+class Checks(Section):
+    folder: Location | None = None
+
+
+class Settings(BaseSettings):
+    model_config = {"extra": "forbid", "frozen": True, "validate_default": True}
+
+    home: Location = Path("int2ba-home")
+    model: ModelName | None = None
+    train: TrainMode = "auto"
+    device: Device = "auto"
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    time_zone: ZoneInfo | None = None
+    source: Source = Source()
+    checks: Checks = Checks()
+
+    @classmethod
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
+        return (sources["init_settings"],)  # load_settings() has merged the rest
+
+
+def load_settings(config: Path | str | None = None, **flags: Any) -> Settings:
+    """Flags that are None were not given."""
+    config = config or os.environ.get("INT2BA_CONFIG")
+    file = Path(config) if config else DEFAULT_FILE
+    written = _read(file) if config or file.exists() else {}
+    try:
+        environment = EnvSettingsSource(
+            Settings, env_prefix="INT2BA_", env_nested_delimiter="__", env_ignore_empty=True
+        )()
+        return Settings(**_merged(_merged(written, environment), flags))
+    except SettingsError as error:
+        raise UsageError(f"Settings: {error}.") from None
+    except ValidationError as error:
+        raise UsageError(f"Settings: {problems(error)}. See docs/settings.md.") from None
+
+
+def problems(error: ValidationError) -> str:
+    """One short phrase for each of pydantic's findings."""
+    return "; ".join(
+        f"{'.'.join(map(str, problem['loc']))}: ".removeprefix(": ")
+        + ("unknown key" if problem["type"] == "extra_forbidden" else problem["msg"])
+        for problem in error.errors()[:5]
+    )
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return _anchored(tomllib.loads(file.read_text("utf-8-sig")), file.absolute().parent)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot read the settings in {file}: {error}") from None
+
+
+def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A path in the file is relative to the file, so it means the same from cron or Airflow."""
+    for key, value in values.items():
+        if isinstance(value, dict):
+            _anchored(value, folder)
+        elif key in PATH_KEYS and isinstance(value, str):
+            values[key] = folder / Path(value).expanduser()
+    return values
+
+
+def _merged(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(below)
+    for key, value in above.items():
+        if isinstance(value, dict) and isinstance(merged.get(key, {}), dict):
+            merged[key] = _merged(merged.get(key, {}), value)
+        elif value is not None:
+            merged[key] = value
+    return merged

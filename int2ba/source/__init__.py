@@ -1,0 +1,1 @@
+"""Reads exports as shops have them into typed DuckDB tables."""

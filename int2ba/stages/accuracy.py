@@ -1,0 +1,49 @@
+"""Scores the published plans against what customers then bought, beside buy-again."""
+
+import numpy as np
+
+from int2ba.core.days import day_date
+from int2ba.core.history import History
+from int2ba.core.holdout import thinned
+from int2ba.core.metrics import basket_f1, ndcg, recall
+from int2ba.core.ranking import NO_ITEM
+from int2ba.core.replay import hits, replay
+from int2ba.models.counting import BuyAgain
+from int2ba.store.home import Home
+from int2ba.store.plans import StoredPlans
+from int2ba.store.records import Accuracy, Run
+
+MOST_SCORED = 100_000
+
+
+def score_published(home: Home, earlier: Run, run: Run) -> list[Accuracy]:
+    """One entry for each day since `earlier`'s plans on which their customers shopped."""
+    now, then = History.load(home.history(run)), History.load(home.history(earlier))
+    baskets = now.baskets
+    targets = baskets.returning(earlier.day, run.day - 1)
+    customer = then.customers.encode(now.customers.ids.take(baskets.owners(targets)))
+    known = thinned(np.flatnonzero(customer >= 0), MOST_SCORED)
+    targets, customer = targets[known], customer[known]
+    if not len(targets):
+        return []
+
+    plans = StoredPlans(home.plans(earlier)).of(customer)
+    renumbered = np.append(now.items.encode(then.items.ids), NO_ITEM)
+    hit, sizes = hits(baskets, targets, renumbered[plans.item]), baskets.sizes(targets)
+    again = replay(BuyAgain(), now, targets, np.full(len(targets), earlier.day))
+    figures = {
+        "ndcg_at_10": ndcg(hit, sizes, 10),
+        "recall_at_10": recall(hit, sizes, 10),
+        "basket_f1": basket_f1(hit, sizes, plans.size),
+        "buy_again_ndcg_at_10": again.ndcg_at_10(),
+        "buy_again_recall_at_10": again.recall_at_10(),
+    }
+    days = baskets.day[targets]
+    return [
+        Accuracy.model_validate(
+            {"day": day_date(day), "as_of": earlier.as_of, "model_version": earlier.model_version}
+            | {"baskets": int(count)}
+            | {name: float(values[days == day].mean()) for name, values in figures.items()}
+        )
+        for day, count in zip(*np.unique(days, return_counts=True), strict=True)
+    ]

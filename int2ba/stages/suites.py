@@ -1,0 +1,93 @@
+"""Runs Great Expectations suites inside DuckDB, so that no table is loaded into memory."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from int2ba.errors import UsageError
+from int2ba.shipped import SHIPPED
+
+TABLES = ("lines", "purchases", "items", "trade")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    passed: bool
+    critical: bool
+    message: str
+
+
+def suite_files(own_folder: Path | None) -> dict[str, Path]:
+    """By the table that each checks. A user's file replaces the shipped one of its name."""
+    if own_folder and not own_folder.is_dir():
+        raise UsageError(f"checks.folder is {own_folder}, which is not a folder.")
+    folders = [SHIPPED / "expectations", *([own_folder] if own_folder else [])]
+    files = {path.stem: path for folder in folders for path in folder.glob("*.json")}
+    for stray in files.keys() - TABLES:
+        raise UsageError(f"{files[stray]}: name a suite after its table: {', '.join(TABLES)}.")
+    return {table: files[table] for table in TABLES if table in files}
+
+
+@contextmanager
+def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
+    os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
+    import great_expectations as gx
+    from sqlalchemy import Engine, NullPool, event
+    from sqlalchemy.engine.cursor import FullyBufferedCursorFetchStrategy
+
+    # GX reads a result after handing its connection back, when DuckDB has already dropped it.
+    def keep_rows(conn: Any, cursor: Any, context: Any, **_: Any) -> None:
+        if conn.engine.url.database == str(database) and context and cursor.description:
+            context.cursor_fetch_strategy = FullyBufferedCursorFetchStrategy(cursor)
+
+    context: Any = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = {"globally": False}
+    event.listen(Engine, "after_cursor_execute", keep_rows, named=True)
+    try:
+        source = context.data_sources.add_sql(
+            "extract",
+            connection_string=f"duckdb:///{database}",
+            kwargs={"connect_args": {"read_only": True}, "poolclass": NullPool},
+        )
+        yield gx, source
+    finally:
+        event.remove(Engine, "after_cursor_execute", keep_rows)
+
+
+def run_suites(database: Path, files: dict[str, Path]) -> Iterator[Outcome]:
+    with _great_expectations(database) as (gx, source):
+        for table, file in files.items():
+            try:
+                suite = gx.ExpectationSuite(**json.loads(file.read_text("utf-8-sig")))
+            except Exception as error:  # GX has no one class for a suite that it cannot build
+                raise UsageError(f"{file} is not a valid suite: {error}") from None
+            asset = source.add_table_asset(table, table_name=table)
+            batch = asset.add_batch_definition_whole_table(table).get_batch()
+            results = batch.validate(suite).results
+            yield from (_outcome(file, result) for result in results)
+            if missing := len(suite.expectations) - len(results):
+                yield Outcome(False, True, f"{missing} checks in {file.name} did not run.")
+
+
+def _outcome(file: Path, result: Any) -> Outcome:
+    check, found = result.expectation_config, result.result
+    name = f'"{check.description}"' if check.description else check.type
+    where = f"{file.name}: {check.type}" + (f" on {c}" if (c := check.kwargs.get("column")) else "")
+    # GX reports a check that crashed as one that failed. That must never pass as a mere warning.
+    if crash := _crash(result.exception_info):
+        return Outcome(False, True, f"Check {name} could not run ({where}): {crash[:200]}")
+    if found.get("unexpected_count") and found.get("element_count"):
+        seen = f"{found['unexpected_count']:,} of {found['element_count']:,} rows"
+    else:
+        seen = f"found {found.get('observed_value')}"
+    message = f"Check {name} failed: {seen} ({where}). {check.notes or ''}".strip()
+    return Outcome(bool(result.success), check.severity.value == "critical", message)
+
+
+def _crash(info: Any) -> str | None:
+    reports = [info] if "raised_exception" in info else info.values()
+    return next((r["exception_message"] for r in reports if r["raised_exception"]), None)

@@ -1,0 +1,98 @@
+"""Trains a new model version, or fine-tunes the live one, leaving the latest days held out."""
+
+import logging
+from datetime import date
+from typing import Literal
+
+from int2ba.core.days import day_date, day_number
+from int2ba.core.history import History
+from int2ba.core.holdout import enough_to_learn, last_training_day
+from int2ba.errors import UsageError
+from int2ba.models.learning import Lesson, choose_device
+from int2ba.models.registry import (
+    DEFAULT,
+    LEARNERS,
+    Manifest,
+    load_learner,
+    read_manifest,
+    save_model,
+)
+from int2ba.settings import Settings
+from int2ba.store.atomic import building
+from int2ba.store.home import Home
+from int2ba.store.records import Run
+from int2ba.terminal import progress
+
+log = logging.getLogger(__name__)
+
+FULL_TRAINING_EVERY = 28  # days, under --train auto
+HELD = (
+    "Training is on hold since a rollback, so the restored model plans on fresh data. "
+    "To resume, start a run by hand with --train full or --train finetune."
+)
+
+
+def train(settings: Settings, run: Run) -> None:
+    home, name = Home(settings.home), settings.model or DEFAULT
+    history, published = History.load(home.history(run)), home.published()
+    device = choose_device(settings.device)
+    run.device, run.new_version, run.training = device.type, None, "none"
+    run.weights = dict(published.weights) if published else {}
+
+    version = run.weights.get(name)
+    live = read_manifest(home.model(version)) if version else None
+    seen = _day(live.trained_through) if live else None
+    through = last_training_day(history, run.day)
+    if seen is not None:
+        through = max(through, seen)
+    run.held_out_from = day_date(through + 1)
+
+    run.lifts_hold = settings.train in ("full", "finetune") and not run.scheduled
+    if name not in LEARNERS:
+        return
+    if home.live().held and not run.lifts_hold:
+        run.warnings = [*dict.fromkeys([*run.warnings, HELD])]
+        log.warning(HELD)
+        return
+    if not enough_to_learn(history, through):
+        log.info("There are too few returning customers' baskets to train a model on.")
+        return
+    run.training = _mode(settings, live, published, through)
+    if run.training == "finetune" and not len(history.baskets.returning((seen or 0) + 1, through)):
+        run.training = "none"
+    if run.training == "none":
+        log.info("No training tonight." + (" The live weights plan on fresh data." if live else ""))
+        return
+
+    last = day_date(through).isoformat()
+    if run.training == "finetune" and live and version:
+        model = load_learner(home.model(version), device)
+        manifest = Manifest(name, last, live.fully_trained_through, version, settings.seed)
+    else:
+        model, seen = LEARNERS[name](device), None
+        manifest = Manifest(name, last, last, None, settings.seed)
+    verb = "Training" if seen is None else "Fine-tuning"
+    log.info(f"{verb} {name} on the {device.type.upper()}, with baskets up to {last}.")
+    model.fit(Lesson(history, through, seen, settings.seed, progress))
+    with building(home.model(f"{name}-{run.id}")) as folder:
+        save_model(model, manifest, folder)
+    run.new_version = folder.name
+
+
+def _day(text: str) -> int:
+    return day_number(date.fromisoformat(text))
+
+
+def _mode(
+    settings: Settings, live: Manifest | None, published: Run | None, through: int
+) -> Literal["full", "finetune", "none"]:
+    if settings.train == "finetune" and live is None:
+        raise UsageError("There is no live model to fine-tune. Use --train auto or --train full.")
+    if settings.train != "auto":
+        return settings.train
+    if live is None or through - _day(live.fully_trained_through) >= FULL_TRAINING_EVERY:
+        return "full"
+    fine_tuning_failed = (
+        published and published.training == "finetune" and published.decision != "new"
+    )
+    return "full" if fine_tuning_failed else "finetune"

@@ -1,0 +1,46 @@
+"""Stops the run if the extract is broken, and notes what is merely unusual."""
+
+import logging
+
+from int2ba.database import connect, step
+from int2ba.errors import DataError
+from int2ba.settings import Settings
+from int2ba.stages.suites import run_suites, suite_files
+from int2ba.store.home import Home
+from int2ba.store.records import Run
+
+log = logging.getLogger(__name__)
+
+
+def validate(settings: Settings, run: Run) -> None:
+    database = Home(settings.home).extract(run)
+    with connect(database, read_only=True) as db:
+        state = step(db, "validate/state")[0]
+    files = suite_files(settings.checks.folder)
+    if not run.purchases:  # the other suites would only repeat that there is nothing
+        files = {"lines": files["lines"]}
+    elif not state["listed_items"]:
+        del files["items"]
+    outcomes = list(run_suites(database, files))
+    run.checks = len(outcomes)
+    faults = [o.message for o in outcomes if not o.passed and o.critical]
+    run.warnings = [o.message for o in outcomes if not o.passed and not o.critical]
+
+    if run.purchases and run.as_of and run.last_day:
+        silent = ((run.today if run.scheduled else run.as_of) - run.last_day).days - 1
+        if silent > state["longest_closure"]:
+            (faults if run.scheduled else run.warnings).append(
+                f"The source is stale: it has no sales for {silent} days, since {run.last_day}, "
+                f"and the shop usually closes for {state['longest_closure']} at most. Is the "
+                "export still being made?"
+            )
+    if faults or not run.purchases:
+        if state["unreadable"]:
+            faults.append(f"Could not read: {', '.join(state['unreadable'])}.")
+        if not run.purchases:
+            left_out = "".join(f", {n:,} {why}" for why, n in run.left_out.items())
+            faults.append(f"No purchases to plan from: {run.rows_read:,} rows read{left_out}.")
+        raise DataError("\n".join(faults))
+    for warning in run.warnings:
+        log.warning(warning)
+    log.info(f"The data passed {run.checks} checks, with {len(run.warnings)} warnings.")

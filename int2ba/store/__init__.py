@@ -1,0 +1,1 @@
+"""The home folder: runs, model versions, and what is live."""

@@ -1,0 +1,102 @@
+"""The layout of the home folder, and the lock that gives it one writer at a time."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from int2ba.errors import BusyError, Int2BaError, UsageError
+from int2ba.store.atomic import write_text
+from int2ba.store.records import FORMAT, Live, Run, now
+
+OUR_FOLDERS = ("records", "runs", "models", "results")
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results.duckdb"
+
+    def folder(self, run: Run) -> Path:
+        return self.root / "runs" / run.id
+
+    def extract(self, run: Run) -> Path:
+        return self.folder(run) / "extract.duckdb"
+
+    def history(self, run: Run) -> Path:
+        return self.folder(run) / "history"
+
+    def plans(self, run: Run) -> Path:
+        return self.folder(run) / "plans"
+
+    def model(self, version: str) -> Path:
+        return self.root / "models" / version
+
+    @contextmanager
+    def locked(self, wait: float = 0) -> Iterator[None]:
+        """The system frees the lock when its holder dies, so none is ever left behind."""
+        self._claim()
+        try:
+            held = FileLock(self.root / "lock").acquire(timeout=wait)
+        except Timeout:
+            raise BusyError(
+                f"Another run is writing to {self.root}. Try again when it has finished."
+            ) from None
+        with held:
+            if not (self.root / "live.json").exists():
+                self.save_live(Live())
+            self.live()
+            for name in OUR_FOLDERS:
+                (self.root / name).mkdir(mode=0o700, exist_ok=True)
+            yield
+
+    def _claim(self) -> None:
+        """Refuses a folder that has someone else's files where a run would prune ours."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        if not any(self.root.iterdir()):
+            self.root.chmod(0o700)
+        taken = [name for name in OUR_FOLDERS if (self.root / name).exists()]
+        if taken and not (self.root / "live.json").exists():
+            raise UsageError(
+                f'{self.root} is not an Int2Ba home, yet holds "{taken[0]}", where a run deletes '
+                "old files. Choose a new or empty folder with --home."
+            )
+
+    def live(self) -> Live:
+        path = self.root / "live.json"
+        stored = json.loads(path.read_text("utf-8")) if path.exists() else {}
+        if stored.get("format", FORMAT) > FORMAT:
+            raise Int2BaError(
+                f"{self.root} has format {stored['format']}, from a newer Int2Ba; this one reads "
+                f"format {FORMAT}. Upgrade Int2Ba, or choose another --home."
+            )
+        return Live.model_validate(stored)
+
+    def save_live(self, live: Live) -> None:
+        write_text(self.root / "live.json", live.model_dump_json(indent=1))
+
+    def run(self, run_id: str) -> Run:
+        return Run.model_validate_json((self.root / "records" / f"{run_id}.json").read_bytes())
+
+    def runs(self) -> list[Run]:
+        """Oldest first."""
+        return [self.run(path.stem) for path in sorted(self.root.glob("records/[0-9]*.json"))]
+
+    def save(self, run: Run) -> None:
+        run.updated_at = now()
+        write_text(self.root / "records" / f"{run.id}.json", run.model_dump_json(indent=1))
+
+    def published(self) -> Run | None:
+        releases = self.live().releases
+        return self.run(releases[-1]) if releases else None
+
+    def require_published(self) -> Run:
+        if run := self.published():
+            return run
+        raise Int2BaError(f"Nothing is published in {self.root}. Start with `int2ba run`.")

@@ -1,0 +1,60 @@
+"""A night's plans on disk, in parts, so that neither writing nor reading holds them all."""
+
+from collections.abc import Iterable, Iterator
+from itertools import count, islice, starmap
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from int2ba.core.arrays import offsets
+from int2ba.core.history import History
+from int2ba.core.planning import Plans
+from int2ba.core.storage import map_arrays, save_arrays
+
+BLOCKS_IN_A_PART = 256
+
+
+def save_plans(folder: Path, blocks: Iterable[Plans]) -> None:
+    """`blocks` cover the customers in order."""
+    folder.mkdir()
+    remaining = iter(blocks)
+    for number in count():
+        part = list(islice(remaining, BLOCKS_IN_A_PART))
+        if not part:
+            return
+        joined = Plans._make(np.concatenate(column) for column in zip(*part, strict=True))
+        save_arrays(folder / f"{number:06}", joined._asdict())
+
+
+class StoredPlans:
+    def __init__(self, folder: Path) -> None:
+        self._parts = [Plans(**map_arrays(part)) for part in sorted(folder.iterdir())]
+        self._first = offsets(np.array([len(part.size) for part in self._parts]))
+
+    def __iter__(self) -> Iterator[tuple[int, Plans]]:
+        """Each part, after the number of its first customer."""
+        return zip(self._first[:-1].tolist(), self._parts, strict=True)
+
+    def of(self, customers: np.ndarray) -> Plans:
+        """The plans of one or more customers, who must be in ascending order."""
+        cuts = np.searchsorted(customers, self._first)
+        found = [
+            part.take(customers[low:high] - first)
+            for (first, part), low, high in zip(self, cuts[:-1], cuts[1:], strict=True)
+            if high > low
+        ]
+        return Plans._make(np.concatenate(column) for column in zip(*found, strict=True))
+
+
+def plan_rows(plans: Path, history: Path) -> pa.RecordBatchReader:
+    """Every customer's plan as users see it, streamed a part at a time."""
+    known = History.load(history)
+
+    def batch(first: int, part: Plans) -> pa.RecordBatch:
+        visit, columns = part.rows(known)
+        return pa.record_batch({"user_id": known.customers.ids.take(first + visit), **columns})
+
+    parts = list(StoredPlans(plans))
+    schema = batch(0, parts[0][1].take(slice(1))).schema
+    return pa.RecordBatchReader.from_batches(schema, starmap(batch, parts))

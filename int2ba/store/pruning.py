@@ -1,0 +1,20 @@
+"""Deletes what no kept release needs, so that disk use levels off."""
+
+from int2ba.store.atomic import PARTIAL, remove
+from int2ba.store.home import Home
+
+
+def prune(home: Home) -> None:
+    """Call it only while no other run is under way: their folders go too."""
+    releases = [home.run(run_id) for run_id in home.live().releases]
+    runs = {run.id for run in releases}
+    versions = {version for run in releases for version in run.weights.values()}
+    for path in (
+        *(folder for folder in home.root.glob("runs/*") if folder.name not in runs),
+        *(folder for folder in home.root.glob("models/*") if folder.name not in versions),
+        *(home.extract(run) for run in releases),
+        *home.root.glob(f".*{PARTIAL}"),
+        *home.root.glob(f"re[cs]*/.*{PARTIAL}"),
+        home.root / "results" / "new.duckdb",
+    ):
+        remove(path)

@@ -1,0 +1,92 @@
+"""What the home folder remembers: one record a run, and which runs are live."""
+
+from datetime import UTC, date, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from int2ba.core.days import day_number
+
+FORMAT = 1
+
+Status = Literal["running", "published", "failed", "interrupted", "rolled back"]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Accuracy(BaseModel):
+    """How one night's plans did against one day's baskets."""
+
+    day: date
+    as_of: date
+    model_version: str
+    baskets: int
+    ndcg_at_10: float
+    recall_at_10: float
+    basket_f1: float
+    buy_again_ndcg_at_10: float
+    buy_again_recall_at_10: float
+
+
+class Run(BaseModel):
+    id: str
+    status: Status = "running"
+    started_at: datetime = Field(default_factory=now)
+    updated_at: datetime = Field(default_factory=now)
+    key: str | None = None  # a scheduler's own name for the run
+    scheduled: bool = False
+    allow_shrink: bool = False
+    today: date  # in the shop, when the run began
+    as_of: date | None = None
+    stage: str | None = None  # the one under way, or the one that failed
+    seconds: dict[str, float] = {}
+    warnings: list[str] = []
+    error: str | None = None
+
+    rows_read: int | None = None
+    left_out: dict[str, int] = {}
+    purchases: int | None = None
+    customers: int | None = None
+    items: int | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    checks: int | None = None
+
+    training: Literal["full", "finetune", "none"] | None = None
+    device: str | None = None
+    held_out_from: date | None = None
+    new_version: str | None = None
+    lifts_hold: bool = False
+
+    model: str | None = None
+    model_version: str | None = None
+    source: str | None = None  # "model", or the fallback that planned instead
+    decision: Literal["new", "live", "trend"] | None = None
+    reason: str | None = None
+    weights: dict[str, str] = {}  # for each model, its last version that passed the gate
+    calibration: dict[str, Any] = {}
+    stranger_calibration: dict[str, Any] = {}  # for customers with no basket yet
+    held_out_baskets: int | None = None
+    ndcg_at_10: float | None = None
+    recall_at_10: float | None = None
+    trend_ndcg_at_10: float | None = None
+    buy_again_ndcg_at_10: float | None = None
+    buy_again_recall_at_10: float | None = None
+    accuracy: list[Accuracy] = []
+
+    @property
+    def day(self) -> int:
+        """`as_of` as the arrays hold it. The extract stage fixes it."""
+        assert self.as_of is not None
+        return day_number(self.as_of)
+
+
+class Live(BaseModel):
+    """Writing this file is what publishes a run or rolls one back."""
+
+    format: int = FORMAT
+    releases: list[str] = []  # published runs that are still kept; the last is live
+    results: str | None = None  # the file that `results.duckdb` points to
+    held: bool = False  # after a rollback, training waits for the user

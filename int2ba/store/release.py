@@ -1,0 +1,40 @@
+"""Opens what a run left behind: its history, its plans, and planners that make more like them."""
+
+from functools import cached_property
+
+from int2ba.core.calibration import Calibration
+from int2ba.core.history import History
+from int2ba.core.planning import BasketPlanner
+from int2ba.models.learning import choose_device
+from int2ba.models.registry import FALLBACK, UNTRAINED, load_model
+from int2ba.store.home import Home
+from int2ba.store.plans import StoredPlans
+from int2ba.store.records import Run
+
+
+class Release:
+    def __init__(self, home: Home, run: Run, device: str = "cpu") -> None:
+        assert run.model_version is not None
+        self.run = run
+        self.history = History.load(home.history(run))
+        self.model = load_model(home.model(run.model_version), choose_device(device))
+        self._home = home
+
+    @cached_property
+    def plans(self) -> StoredPlans:
+        return StoredPlans(self._home.plans(self.run))
+
+    @cached_property
+    def item_positions(self) -> dict[str, int]:
+        return {item: n for n, item in enumerate(self.history.items.ids.to_pylist())}
+
+    @cached_property
+    def planner(self) -> BasketPlanner:
+        calibration = Calibration(**self.run.calibration)
+        return BasketPlanner(self.history, self.run.day, self.model, calibration)
+
+    @cached_property
+    def stranger_planner(self) -> BasketPlanner:
+        """For customers with no basket yet."""
+        calibration = Calibration(**self.run.stranger_calibration)
+        return BasketPlanner(self.history, self.run.day, UNTRAINED[FALLBACK](), calibration)

@@ -1,0 +1,19 @@
+-- One row an item. The item file comes first; the latest line of an export fills its gaps.
+create table items as
+with listed as (
+    from item_lines qualify row_number() over (partition by item_id order by file desc, row desc) = 1
+), sold as (
+    select item_id, arg_max(columns('^(name|category|department|brand)$'), (day, file, row))
+    from all_lines
+    where left_out is null and item_id is not null
+        and coalesce(name, category, department, brand) is not null
+    group by item_id
+)
+select
+    item_id,
+    coalesce(listed.name, sold.name) as name,
+    coalesce(listed.category, sold.category) as category,
+    coalesce(listed.department, sold.department) as department,
+    coalesce(listed.brand, sold.brand) as brand,
+    listed.price
+from listed full join sold using (item_id);

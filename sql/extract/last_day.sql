@@ -1,0 +1,2 @@
+-- Later dates are mistakes: no time zone is that far ahead.
+select max(day) as day from all_lines where left_out is null and day <= $today + 2;

@@ -1,0 +1,13 @@
+-- Every row of every file, typed. `file` counts from the oldest.
+create temp table all_lines (
+    file integer, row bigint,
+    user_id varchar, item_id varchar, day date, quantity double, amount double,
+    name varchar, category varchar, department varchar, brand varchar,
+    unreadable varchar,  -- the date or quantity that could not be read
+    left_out varchar     -- why this is not a purchase
+);
+
+create temp table item_lines (
+    file integer, row bigint, item_id varchar,
+    name varchar, category varchar, department varchar, brand varchar, price double
+);

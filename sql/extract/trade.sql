@@ -1,0 +1,23 @@
+-- One row on the state of trade, for the suite of the same name.
+create table trade as
+with days as (
+    select day, count(distinct user_id) as baskets, day - lag(day) over (order by day) - 1 as closure
+    from purchases
+    group by day
+), last as (
+    select max(day) as day, arg_max(baskets, day) as baskets from days
+), usual as (
+    select median(baskets) as baskets from (from days order by day desc limit $usual_days)
+)
+select
+    round(last.baskets / usual.baskets, 2) as last_day_over_usual,
+    (select greatest(max(closure), 2) from days where day > last.day - 400) as longest_closure,
+    round(coalesce((select count(*) from purchases) / $published_rows::bigint, 1), 2) as history_over_published,
+    (select count(*) from all_lines where day > $today + 2)
+        as future_rows,
+    (
+        select round(coalesce(avg((item_id in (select item_id from item_lines))::integer), 1), 2)
+        from purchases
+        where exists (from item_lines)
+    ) as share_in_item_file
+from last, usual;

@@ -1,0 +1,5 @@
+select
+    longest_closure,
+    exists (from items) as listed_items,
+    (select min(distinct '"' || unreadable[:40] || '"', 3) from lines) as unreadable
+from trade;

@@ -1,0 +1,53 @@
+import os
+import shutil
+from types import SimpleNamespace
+
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import settings
+
+import int2ba
+from tests.shops import day, history_of, usual_shop
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_settings(tmp_path, monkeypatch):
+    """No test sees the developer's settings, or leaves files in the checkout."""
+    for name in list(os.environ):
+        if name.startswith("INT2BA_"):
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    transactions, items = usual_shop()
+    files = {name: folder / f"{name}.parquet" for name in ("transactions", "items")}
+    pq.write_table(transactions, files["transactions"])
+    pq.write_table(items, files["items"])
+    flags = [part for name, path in files.items() for part in (f"--{name}", path)]
+    return SimpleNamespace(
+        **files, files=files, flags=flags, frame=transactions.to_pandas(), catalogue=items
+    )
+
+
+@pytest.fixture(scope="session")
+def history(shop):
+    return history_of(shop.frame, shop.catalogue)
+
+
+@pytest.fixture(scope="session")
+def first_night(shop, tmp_path_factory):
+    """A home with a trained model, published for day 90. Use `home` to change it."""
+    folder = tmp_path_factory.mktemp("first-night") / "home"
+    int2ba.run(**shop.files, as_of=day(90), home=folder, device="cpu")
+    return folder
+
+
+@pytest.fixture
+def home(first_night, tmp_path):
+    return shutil.copytree(first_night, tmp_path / "home", symlinks=True)

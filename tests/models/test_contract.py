@@ -1,0 +1,114 @@
+"""What every model must do."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from int2ba.core.baskets import Visits
+from int2ba.core.calibration import Calibration
+from int2ba.core.days import day_number
+from int2ba.core.planning import BasketPlanner
+from int2ba.core.replay import replay
+from int2ba.models.learning import Lesson
+from int2ba.models.registry import LEARNERS, UNTRAINED, Manifest, load_learner, save_model
+from tests.shops import day, history_of
+
+CPU = torch.device("cpu")
+THROUGH, TODAY = day_number(day(84)), day_number(day(100))
+
+
+def trained(name, history, seed=0):
+    model = LEARNERS[name](CPU)
+    model.fit(Lesson(history, THROUGH, seed=seed))
+    return model
+
+
+def plans(model, history, visits=None):
+    visits = visits or history.baskets.next_visits(np.arange(len(history.customers)))
+    return BasketPlanner(history, TODAY, model, Calibration()).plan(history.baskets, visits)
+
+
+def copy_of(model, folder):
+    save_model(model, Manifest(model.name, "", "", None, 0), folder)
+    return load_learner(folder, CPU)
+
+
+@pytest.fixture(scope="module", params=[*UNTRAINED, *LEARNERS])
+def model(request, history):
+    name = request.param
+    return UNTRAINED[name]() if name in UNTRAINED else trained(name, history)
+
+
+@pytest.fixture
+def learner(model):
+    if model.name in UNTRAINED:
+        pytest.skip("it has no weights")
+    return model
+
+
+def test_every_customer_gets_twenty_distinct_real_items(model, history):
+    made = plans(model, history)
+    assert made.item.shape == (len(history.customers), 20)
+    assert made.item.min() >= 0 and made.item.max() < len(history.items)
+    assert (np.diff(np.sort(made.item), axis=1) > 0).all()
+    assert (np.diff(made.probability, axis=1) <= 0).all()
+    assert made.probability.min() >= 0 and made.probability.max() <= 1
+
+
+def test_an_empty_history_gets_a_full_list(model, history):
+    nobody = Visits(np.array([5]), np.array([5]))
+    assert len(set(plans(model, history, nobody).item[0]) - {-1}) == 20
+
+
+def test_it_finds_the_planted_pattern(model, history):
+    result = replay(model, history, history.baskets.returning(THROUGH + 1, TODAY))
+    by_chance = 10 / len(history.items)
+    assert result.recall_at_10().mean() > 4 * by_chance
+
+
+def test_it_reads_nothing_from_the_planned_day_or_later(model, shop, history):
+    later = shop.frame.purchased_at > day(90)
+    cut = history_of(shop.frame[~later], shop.catalogue)
+
+    def listed(known):
+        target = day_number(day(90))
+        ranked = replay(model, known, known.baskets.returning(target, target)).ranked
+        return known.items.ids.take(ranked.item.ravel()).to_pylist()
+
+    assert listed(cut) == listed(history)
+
+
+def test_saving_and_loading_changes_no_plan(learner, history, tmp_path):
+    loaded = copy_of(learner, tmp_path / "version")
+    for ours, theirs in zip(plans(learner, history), plans(loaded, history), strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+    assert {file.suffix for file in (tmp_path / "version").iterdir()} == {".json", ".safetensors"}
+
+
+def test_training_reads_no_day_after_its_last(learner, shop, history):
+    later = shop.frame.purchased_at > day(84)
+    shuffled = shop.frame.copy()
+    shuffled.loc[later, "item_id"] = shuffled.item_id[later].to_numpy()[::-1]
+    other = trained(learner.name, history_of(shuffled, shop.catalogue))
+    torch.testing.assert_close(other.net.state_dict(), learner.net.state_dict(), rtol=0, atol=0)
+
+
+def test_fine_tuning_takes_in_new_customers_and_items(learner, shop, tmp_path):
+    recent = shop.frame[shop.frame.purchased_at > day(84)]
+    newcomers = recent.assign(user_id="0" + recent.user_id, item_id="0 sorts first")
+    grown = history_of(shop.frame.merge(newcomers, how="outer"), shop.catalogue)
+    model = copy_of(learner, tmp_path / "version")
+    model.fit(Lesson(grown, TODAY - 1, since=THROUGH))
+    assert model.vocabulary.find("item_id:0 sorts first") >= 0
+    assert learner.vocabulary.find("item_id:0 sorts first") < 0
+    result = replay(model, grown, grown.baskets.returning(THROUGH + 1, TODAY))
+    assert result.recall_at_10().mean() > 40 / len(grown.items)
+
+
+def test_the_models_need_neither_the_database_nor_the_settings():
+    barred = ["duckdb", "pydantic", "great_expectations", "airflow", "typer", "filelock"]
+    code = f"import sys; sys.modules.update(dict.fromkeys({barred}))\n"
+    subprocess.run([sys.executable, "-c", code + "import int2ba.models.registry"], check=True)

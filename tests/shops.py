@@ -1,0 +1,48 @@
+"""Small shops for the tests, and short ways to run them."""
+
+import subprocess
+import sys
+from datetime import timedelta
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from benchmarks.synthetic import FIRST_DAY, synthetic_shop
+from int2ba.core.history import History
+
+INT2BA = [sys.executable, "-m", "int2ba"]
+
+
+def day(number):
+    return FIRST_DAY + timedelta(days=number)
+
+
+def frame(*baskets):
+    """Each basket is (customer, day number, "item item ...")."""
+    rows = [(user, item, day(n)) for user, n, items in baskets for item in items.split()]
+    return pd.DataFrame(rows, columns=["user_id", "item_id", "purchased_at"])
+
+
+def history_of(transactions, items=None):
+    if isinstance(transactions, pa.Table):
+        transactions = transactions.to_pandas()
+    lines = transactions.rename(columns={"purchased_at": "day"})
+    if "amount" in lines:
+        lines = lines.assign(price=lines.amount / lines.quantity)
+    lines = lines.drop_duplicates(["user_id", "day", "item_id"])
+    return History.from_tables(pa.Table.from_pandas(lines), items)
+
+
+def usual_shop():
+    return synthetic_shop(customers=400, items=300, days=100)
+
+
+def cli(*arguments, **options):
+    command = [*INT2BA, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def query(home, sql):
+    with duckdb.connect(home / "results.duckdb", read_only=True) as db:
+        return db.execute(sql).fetchall()

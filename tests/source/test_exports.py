@@ -1,0 +1,142 @@
+"""Files as shops have them."""
+
+import csv
+import gzip
+import os
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from int2ba import DataError
+from int2ba.database import connect, step
+from int2ba.settings import load_settings
+from int2ba.source.reader import read_source
+
+INPUTS = Path(__file__).parent.parent / "inputs"
+
+
+def purchases(path, time_zone=None, **source):
+    settings = load_settings(source={"transactions": path, **source}, time_zone=time_zone)
+    with connect() as db:
+        read_source(db, settings, Path.cwd())
+        step(db, "extract/purchases", as_of=date.max)
+        rows = db.sql("select user_id, day::text, item_id, quantity from purchases order by all")
+        return rows.fetchall()
+
+
+def read(text, **options):
+    Path("orders.csv").write_text(text, "utf-8")
+    return purchases("orders.csv", **options)
+
+
+def days(*cells, **options):
+    rows = "".join(f"c{n};milk;{cell}\n" for n, cell in enumerate(cells))
+    return [row[1] for row in read("user_id;item_id;date\n" + rows, **options)]
+
+
+def quantities(*cells, **options):
+    rows = "".join(f"c{n};milk;2026-03-14;{cell}\n" for n, cell in enumerate(cells))
+    return [row[3] for row in read("user_id;item_id;date;qty\n" + rows, **options)]
+
+
+@pytest.mark.parametrize("expected", sorted(INPUTS.glob("*.expected")), ids=lambda path: path.stem)
+def test_samples(expected):
+    _, *rows = csv.reader(expected.read_text("utf-8").splitlines())
+    assert purchases(expected.with_suffix(".csv")) == [(*row[:3], float(row[3])) for row in rows]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2026-03-14", "2026/3/14 23:59", "2026-03-14T23:30:00.123-07:00", "20260314", "46095"),
+        *(
+            "46095.99",
+            "14.03.2026",
+            "14/03/26",
+            "3/14/26 11:59 PM",
+            "14-Mar-26",
+            "March 14th, 2026",
+        ),
+        *("Sat, 14 Mar 2026 01:00:00 +0900", "Sat Mar 14 23:00:00 UTC 2026", "1773489600"),
+    ],
+)
+def test_date_spellings(cell):
+    assert days(cell) == ["2026-03-14"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (
+            ["01/02/2026"],
+            r'day-first or month-first \(row 1: 01/02/2026\).\n.*"%d/%m/%Y" or "%m/%d/%Y"',
+        ),
+        (["13/02/2026", "02/14/2026"], "mix day-first and month-first"),
+        (["26-03-14", "26-03-20"], "day-first or year-first"),
+    ],
+)
+def test_doubtful_dates_are_a_question(cells, message):
+    with pytest.raises(DataError, match=message):
+        days(*cells)
+
+
+def test_a_date_format_answers_it():
+    assert days("01/02/2026 10:00", date_format="%m/%d/%Y %H:%M") == ["2026-01-02"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1,234", "0.5"], [1234, 0.5]),
+        (["1.234", "0,5"], [1234, 0.5]),
+        (["1 234,5", "2 pcs", "1'000"], [1234.5, 2, 1000]),
+        (["(1)", "1-", "-1", "0", "", "+3"], [1, 3]),
+    ],
+)
+def test_number_spellings(cells, expected):
+    assert quantities(*cells) == expected
+
+
+def test_a_doubtful_number_is_a_question():
+    with pytest.raises(DataError, match=r"row 2: 1\.234\).\nSet source.decimal"):
+        quantities("1", "1.234")
+    assert quantities("1.234", decimal=",") == [1234]
+
+
+def test_ids_stay_text_however_late_they_show_it():
+    rows = "".join(f"{n},7,2026-03-14\n" for n in range(1, 60_000))
+    assert read("user_id,item_id,date\n" + rows + "007,1.6,2026-03-14\n")[0][::2] == ("007", "1.6")
+
+
+def test_ids_that_a_spreadsheet_rounded_are_refused():
+    with pytest.raises(DataError, match=r"rounded.*row 1: 4\.71499E\+12"):
+        read("user_id,item_id,date\nc1,4.71499E+12,2026-03-14\n")
+
+
+def test_whole_floats_in_parquet_are_whole_ids():
+    pd.DataFrame({"user_id": [501, None], "item_id": 7, "date": date(2026, 3, 14)}).to_parquet(
+        "o.parquet"
+    )
+    assert purchases("o.parquet") == [("501", "2026-03-14", "7", 1)]
+
+
+def test_two_candidate_columns_are_a_question():
+    text = "Customer ID,Member No,SKU,Date\na,b,milk,2026-03-14\n"
+    with pytest.raises(DataError, match='"Customer ID" or "Member No"'):
+        read(text)
+    assert read(text, columns={"user_id": "member no"})[0][0] == "b"
+
+
+def test_a_row_with_too_many_cells_is_named():
+    with pytest.raises(DataError, match="Line: 3"):
+        read("user_id,item_id,date\na,milk,2026-03-14\na,salt, fine,2026-03-14\n")
+
+
+def test_lines_add_up_within_a_file_and_the_newest_file_wins_a_day():
+    header = "user_id,item_id,date,qty\n"
+    Path("b.csv").write_text(header + "a,milk,2026-03-01,1\n" * 2 + "a,tea,2026-03-02,1\n")
+    Path("a.csv.gz").write_bytes(gzip.compress(f"{header}a,coffee,2026-03-02,1\n".encode()))
+    os.utime("b.csv", (0, 0))
+    assert purchases("*.csv*") == [("a", "2026-03-01", "milk", 2), ("a", "2026-03-02", "coffee", 1)]
