@@ -46,6 +46,7 @@ def run(
     as_of: date | str | None = None,
     config: Path | str | None = None,
     allow_shrink: bool = False,
+    deploy: bool = True,
     **settings: Any,
 ) -> Results:
     """Runs the whole job. Other keywords are settings, such as `home`, `model` or `train`."""
@@ -60,7 +61,7 @@ def run(
             if table is not None
         }
         chosen = load_settings(config, source=source, **settings)
-        record = run_job(chosen, Order(day, allow_shrink=allow_shrink))
+        record = run_job(chosen, Order(day, allow_shrink=allow_shrink, deploy=deploy))
     return Results(Home(chosen.home).results, record)
 
 

@@ -1,5 +1,7 @@
 """DuckDB connections with safe settings, and the named steps in `sql/`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,13 @@ def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
     )
     db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
     return db
+
+
+@contextmanager
+def new_database(path: Path) -> Iterator[Connection]:
+    with connect(path) as db:
+        yield db
+        db.execute("checkpoint")  # closing would do it too, but keeps quiet if the disk is full
 
 
 def sql_text(name: str) -> str:

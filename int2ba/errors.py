@@ -21,5 +21,9 @@ class TrainingError(Int2BaError):
     """A model gave numbers that are not finite."""
 
 
+class EndpointError(Int2BaError):
+    """TorchServe did not do what it was asked."""
+
+
 class BusyError(Int2BaError):
     """Another run is writing to the home folder."""

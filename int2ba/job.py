@@ -13,14 +13,14 @@ from datetime import date, datetime, timedelta, timezone
 
 from int2ba.errors import BusyError, Int2BaError, UsageError
 from int2ba.settings import Settings
-from int2ba.store import results
 from int2ba.store.home import Home
 from int2ba.store.pruning import prune
 from int2ba.store.records import Run, now
+from int2ba.store.recovery import settle
 
 log = logging.getLogger(__name__)
 
-STAGES = ("extract", "validate", "train", "gate", "plan", "publish")
+STAGES = ("extract", "validate", "train", "gate", "plan", "publish", "deploy")
 LEASE = timedelta(minutes=15)
 LAST_ZONE_ON_EARTH = timezone(timedelta(hours=-12))
 
@@ -32,6 +32,7 @@ class Order:
     as_of: date | None = None
     scheduled: bool = False
     allow_shrink: bool = False
+    deploy: bool = True
     key: str | None = None  # a scheduler's name for the run, the same on every attempt
     due: datetime = field(default_factory=now)
 
@@ -41,7 +42,7 @@ def run_job(settings: Settings, order: Order) -> Run:
     with home.locked():
         run = _begin(home, settings, order)
         try:
-            for stage in STAGES:
+            for stage in STAGES if order.deploy else STAGES[:-1]:
                 _perform(home, settings, run, stage)
         except BaseException:
             with suppress(OSError):
@@ -60,30 +61,18 @@ def begin(settings: Settings, order: Order) -> str:
 def run_stage(settings: Settings, run_id: str, stage: str) -> Run:
     home = Home(settings.home)
     with home.locked(wait=30):
-        run = home.run(run_id)
-        if run_id in home.live().releases and run.status == "running":
-            settle(home)
-            run = home.run(run_id)
-        if run.status in ("published", "rolled back"):
-            log.info(
-                f"Run {run_id} is already {run.status}. To plan again, repeat it from extract."
-            )
-        elif run.status == "interrupted" or run_id != home.runs()[-1].id:
+        run, releases = home.run(run_id), home.live().releases
+        if run_id in releases[-1:] and stage == "deploy":
+            _perform(home, settings, run, stage)
+        elif run_id in releases or run.status in ("published", "rolled back"):
+            if run_id == home.runs()[-1].id:
+                settle(home)  # it may have been killed just after publishing
+            log.info(f"Run {run_id} was published. To plan again, repeat it from the first task.")
+        elif not home.folder(run).exists():
             raise Int2BaError(f"A later run or a rollback replaced run {run_id}. Start a new run.")
         else:
             _perform(home, settings, run, stage)
     return run
-
-
-def settle(home: Home) -> None:
-    """Finishes whatever a killed process left half done. The caller holds the lock."""
-    results.swap_in(home)
-    prune(home)  # first, since a full disk may be why the last run ended
-    releases = home.live().releases
-    for run in home.runs():
-        if run.status == "running":
-            run.status = "published" if run.id in releases else "interrupted"
-            home.save(run)
 
 
 def _home_for(settings: Settings) -> Home:
@@ -114,6 +103,7 @@ def _begin(home: Home, settings: Settings, order: Order) -> Run:
         as_of=order.as_of or next(fixed, None),
     )
     home.save(run)
+    home.folder(run).mkdir()  # whoever takes the home over prunes it, which ends this run's claim
     return run
 
 

@@ -70,6 +70,24 @@ class Checks(Section):
     folder: Location | None = None
 
 
+class Serving(Section):
+    host: str = Field(default="127.0.0.1", pattern=r"^[\w.-]+$")
+    port: int = Field(default=8080, ge=1, le=65531)
+    workers: int = Field(default=1, ge=1)
+    batch_size: int = Field(default=16, ge=1)
+    batch_delay_ms: int = Field(default=1, ge=1)
+    key_minutes: float = Field(default=10 * 365 * 24 * 60, gt=0)
+
+
+class Airflow(Section):
+    port: int = Field(default=8090, ge=1, le=65535)
+    nightly: str | None = None
+    weekly: str | None = None
+    gpu_queue: str | None = None
+    retry_seconds: float = Field(default=60, gt=0)
+    timeout_hours: float = Field(default=6, gt=0)
+
+
 class Settings(BaseSettings):
     model_config = {"extra": "forbid", "frozen": True, "validate_default": True}
 
@@ -81,17 +99,36 @@ class Settings(BaseSettings):
     time_zone: ZoneInfo | None = None
     source: Source = Source()
     checks: Checks = Checks()
+    serving: Serving = Serving()
+    airflow: Airflow = Airflow()
+
+    # With no time zone, the schedule is in UTC, where yesterday is over everywhere at noon.
+    @property
+    def nightly_cron(self) -> str:
+        usual = "0 3 * * *" if self.time_zone else "15 12 * * *"
+        return usual if self.airflow.nightly is None else self.airflow.nightly
+
+    @property
+    def weekly_cron(self) -> str:
+        usual = "0 5 * * 0" if self.time_zone else "15 14 * * 0"
+        return usual if self.airflow.weekly is None else self.airflow.weekly
 
     @classmethod
     def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[Any, ...]:
         return (sources["init_settings"],)  # load_settings() has merged the rest
 
 
+def settings_file(config: Path | str | None) -> Path | None:
+    """The file that was named, or else the default one if it exists."""
+    if named := config or os.environ.get("INT2BA_CONFIG"):
+        return Path(named).absolute()
+    return DEFAULT_FILE.absolute() if DEFAULT_FILE.exists() else None
+
+
 def load_settings(config: Path | str | None = None, **flags: Any) -> Settings:
     """Flags that are None were not given."""
-    config = config or os.environ.get("INT2BA_CONFIG")
-    file = Path(config) if config else DEFAULT_FILE
-    written = _read(file) if config or file.exists() else {}
+    file = settings_file(config)
+    written = _read(file) if file else {}
     try:
         environment = EnvSettingsSource(
             Settings, env_prefix="INT2BA_", env_nested_delimiter="__", env_ignore_empty=True
@@ -114,7 +151,7 @@ def problems(error: ValidationError) -> str:
 
 def _read(file: Path) -> dict[str, Any]:
     try:
-        return _anchored(tomllib.loads(file.read_text("utf-8-sig")), file.absolute().parent)
+        return _anchored(tomllib.loads(file.read_text("utf-8-sig")), file.parent)
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot read the settings in {file}: {error}") from None
 

@@ -2,14 +2,19 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from int2ba.cli import views
+from int2ba.errors import Int2BaError
 from int2ba.settings import Device, ModelName, TrainMode, load_settings
+from int2ba.shipped import SHIPPED
 from int2ba.store.home import Home
+
+if TYPE_CHECKING:
+    from int2ba.endpoint.client import TorchServe
 
 app = typer.Typer(
     help="Plans each customer's next basket.",
@@ -25,6 +30,7 @@ HomeOption = Annotated[
 Config = Annotated[Path | None, Option(help="The settings file. Default: ./int2ba.toml")]
 Transactions = Annotated[Path | None, Option(help="Purchases: a file, or a glob in quotes.")]
 Items = Annotated[Path | None, Option(help="Names and categories of the items.")]
+Port = Annotated[int | None, Option(help="The port to listen on.")]
 AsOf = Annotated[
     datetime | None,
     Option(formats=["%Y-%m-%d"], help="The day to plan for. Only earlier purchases are read."),
@@ -50,15 +56,16 @@ def run(
     allow_shrink: Annotated[
         bool, Option("--allow-shrink", help="Accept a history much smaller than the last one.")
     ] = False,
+    deploy: Annotated[bool, Option(help="Update the endpoint, if one is running.")] = True,
 ) -> None:
-    """Run the nightly job: extract, validate, train, gate, plan and publish."""
+    """Run the nightly job: extract, validate, train, gate, plan, publish and deploy."""
     source = {"transactions": transactions, "items": items}
     settings = load_settings(
         config, home=home, source=source, model=model, train=train, device=device, seed=seed
     )
     from int2ba.job import Order, run_job
 
-    run_job(settings, Order(as_of.date() if as_of else None, scheduled, allow_shrink))
+    run_job(settings, Order(as_of.date() if as_of else None, scheduled, allow_shrink, deploy))
 
 
 @app.command()
@@ -86,3 +93,80 @@ def status(home: HomeOption = None, config: Config = None) -> None:
     """Show what is published and how the last runs went. Exits 1 if the last one failed."""
     if not views.show_status(Home(load_settings(config, home=home).home)):
         raise typer.Exit(1)
+
+
+@app.command()
+def rollback(home: HomeOption = None, config: Config = None) -> None:
+    """Restore the previous model, results and endpoint, and put training on hold."""
+    settings = load_settings(config, home=home)
+    from int2ba.stages import deploy, rollback
+
+    rollback.rollback(settings)
+    deploy.deploy(settings)
+
+
+@app.command()
+def deploy(home: HomeOption = None, config: Config = None) -> None:
+    """Bring a running endpoint to the live plans, after a run that did not."""
+    from int2ba.stages import deploy
+
+    settings = load_settings(config, home=home)
+    Home(settings.home).require_published()
+    deploy.deploy(settings)
+
+
+@app.command()
+def serve(home: HomeOption = None, config: Config = None, port: Port = None) -> None:
+    """Run the endpoint (TorchServe) in the foreground, on PORT to PORT+4. Default: 8080"""
+    settings = load_settings(config, home=home, serving={"port": port})
+    from int2ba.endpoint.server import serve
+
+    serve(settings)
+
+
+@app.command()
+def renew_key(home: HomeOption = None, config: Config = None) -> None:
+    """Replace the running endpoint's inference key. The old one stops working at once."""
+    server = _endpoint(home, config)
+    server.renew("inference")
+    views.say(f"The new key is in {server.folder / 'key_file.json'}.")
+
+
+@app.command()
+def airflow(
+    transactions: Transactions = None,
+    items: Items = None,
+    home: HomeOption = None,
+    config: Config = None,
+    port: Port = None,
+) -> None:
+    """Run a local Airflow with Int2Ba's DAGs in the foreground. Default port: 8090"""
+    from int2ba.cli.airflow import run_airflow
+
+    source = {"transactions": transactions, "items": items}
+    run_airflow(load_settings(config, home=home, source=source, airflow={"port": port}), config)
+
+
+@app.command()
+def ping(home: HomeOption = None, config: Config = None) -> None:
+    """Ask the running endpoint for a real plan. For health checks: exits 1 if none comes."""
+    server = _endpoint(home, config)
+    if server.default() is None:
+        views.say("The endpoint is running, and waits for the first run.")
+    else:
+        views.say(f"The endpoint answers for {server.predict({'user_id': 'ping'})['as_of']}.")
+
+
+@app.command()
+def dags_folder() -> None:
+    """Print the folder with the DAGs, for linking into an existing Airflow."""
+    print(SHIPPED / "dags")
+
+
+def _endpoint(home: Path | None, config: Path | None) -> "TorchServe":
+    from int2ba.endpoint.client import TorchServe
+
+    place = Home(load_settings(config, home=home).home)
+    if not place.is_served():
+        raise Int2BaError(f"No endpoint is running for {place.root}. Start it with `int2ba serve`.")
+    return TorchServe(place.serving)

@@ -75,6 +75,8 @@ def show_status(home: Home) -> bool:
             f"Published: plans for {published.customers:,} customers on {published.as_of}, "
             f"by {published.model_version}, in {home.results}\n{published.reason}\n"
         )
+        if home.live().held:
+            say("Training is on hold since a rollback. Resume with `int2ba run --train full`.\n")
         show_accuracy(published)
     table(
         ["Run", "Started (UTC)", "As of", "Status", "Training", "Model version", "Seconds"],

@@ -49,9 +49,9 @@ class Request(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     user_id: Id
-    k: int = Field(20, ge=1, le=MAX_K, strict=True)
+    k: int = Field(default=20, ge=1, le=MAX_K, strict=True)
     cart: Items = []
-    history: list[PastBasket] = Field([], max_length=MAX_BASKETS, fail_fast=True)
+    history: list[PastBasket] = Field(default=[], max_length=MAX_BASKETS, fail_fast=True)
     exclude: Items = []
 
     @model_validator(mode="before")

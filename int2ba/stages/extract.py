@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from int2ba.core.history import History
 from int2ba.core.sales import USUAL_DAYS
-from int2ba.database import Connection, connect, step
+from int2ba.database import Connection, new_database, step
 from int2ba.errors import Int2BaError
 from int2ba.settings import Settings
 from int2ba.source.reader import read_source
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 def extract(settings: Settings, run: Run) -> None:
     home = Home(settings.home)
     published = home.published()
-    with building(home.extract(run)) as path, connect(path) as db:
+    with building(home.extract(run)) as path, new_database(path) as db:
         read_source(db, settings, path.parent)
         as_of = run.as_of or _default_as_of(db, settings, run.today)
         step(db, "extract/purchases", as_of=as_of)

@@ -27,6 +27,7 @@ def publish(settings: Settings, run: Run) -> None:
             releases=[*live.releases, run.id][-KEPT_RELEASES:],
             results=results.build(home, run, records),
             held=live.held and not run.lifts_hold,
+            rollback_key=live.rollback_key,
         )
     )
     run.warnings += results.swap_in(home)

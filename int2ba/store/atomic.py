@@ -1,12 +1,16 @@
 """Files and folders that appear whole or not at all, even if the process or the power dies."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from int2ba.errors import Int2BaError
+
 PARTIAL = ".partial"
+FULL_BELOW = 1 << 20  # bytes
 
 
 @contextmanager
@@ -25,6 +29,11 @@ def building(target: Path) -> Iterator[Path]:
                 remove(target)
         made.replace(target)
         _flush(target.parent)
+    except Exception as error:
+        # Libraries report a full disk in many ways, some of which do not name it.
+        if not isinstance(error, Int2BaError) and shutil.disk_usage(workshop).free < FULL_BELOW:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(target)) from error
+        raise
     finally:
         remove(workshop)
 

@@ -1,8 +1,7 @@
 """The layout of the home folder, and the lock that gives it one writer at a time."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from int2ba.errors import BusyError, Int2BaError, UsageError
 from int2ba.store.atomic import write_text
 from int2ba.store.records import FORMAT, Live, Run, now
 
-OUR_FOLDERS = ("records", "runs", "models", "results")
+OUR_FOLDERS = ("records", "runs", "models", "results", "serving")
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,25 @@ class Home:
     @property
     def results(self) -> Path:
         return self.root / "results.duckdb"
+
+    @property
+    def serving(self) -> Path:
+        return self.root / "serving"
+
+    def is_served(self) -> bool:
+        """Whether `int2ba serve` is running for this home."""
+        if not self.serving.is_dir():
+            return False
+        try:
+            with FileLock(self.serving / "server.lock").acquire(timeout=0.2):
+                return False
+        except Timeout:
+            return True
+
+    def deployed(self) -> set[str]:
+        """The runs that the endpoint has loaded. It reads their folders."""
+        archives = self.serving.glob("store/*.mar") if self.is_served() else []
+        return {archive.stem.rpartition("-")[2] for archive in archives}
 
     def folder(self, run: Run) -> Path:
         return self.root / "runs" / run.id
@@ -38,35 +56,37 @@ class Home:
     def model(self, version: str) -> Path:
         return self.root / "models" / version
 
-    @contextmanager
-    def locked(self, wait: float = 0) -> Iterator[None]:
-        """The system frees the lock when its holder dies, so none is ever left behind."""
-        self._claim()
-        try:
-            held = FileLock(self.root / "lock").acquire(timeout=wait)
-        except Timeout:
-            raise BusyError(
-                f"Another run is writing to {self.root}. Try again when it has finished."
-            ) from None
-        with held:
-            if not (self.root / "live.json").exists():
-                self.save_live(Live())
-            self.live()
-            for name in OUR_FOLDERS:
-                (self.root / name).mkdir(mode=0o700, exist_ok=True)
-            yield
-
-    def _claim(self) -> None:
+    def set_up(self) -> None:
         """Refuses a folder that has someone else's files where a run would prune ours."""
         self.root.mkdir(parents=True, exist_ok=True)
         if not any(self.root.iterdir()):
             self.root.chmod(0o700)
         taken = [name for name in OUR_FOLDERS if (self.root / name).exists()]
-        if taken and not (self.root / "live.json").exists():
-            raise UsageError(
-                f'{self.root} is not an Int2Ba home, yet holds "{taken[0]}", where a run deletes '
-                "old files. Choose a new or empty folder with --home."
-            )
+        if not (self.root / "live.json").exists():
+            if taken:
+                raise UsageError(
+                    f'{self.root} is not an Int2Ba home, yet holds "{taken[0]}", where a run '
+                    "deletes old files. Choose a new or empty folder with --home."
+                )
+            with self._lock(wait=10):
+                if not (self.root / "live.json").exists():
+                    self.save_live(Live())
+        self.live()  # refuses a newer format
+        for name in OUR_FOLDERS:
+            (self.root / name).mkdir(mode=0o700, exist_ok=True)
+
+    def locked(self, wait: float = 0) -> AbstractContextManager[object]:
+        """The system frees the lock when its holder dies, so none is ever left behind."""
+        self.set_up()
+        return self._lock(wait)
+
+    def _lock(self, wait: float) -> AbstractContextManager[object]:
+        try:
+            return FileLock(self.root / "lock").acquire(timeout=wait)
+        except Timeout:
+            raise BusyError(
+                f"Another run is writing to {self.root}. Try again when it has finished."
+            ) from None
 
     def live(self) -> Live:
         path = self.root / "live.json"

@@ -1,4 +1,4 @@
-"""Deletes what no kept release needs, so that disk use levels off."""
+"""Deletes what neither a kept release nor the endpoint needs, so that disk use levels off."""
 
 from int2ba.store.atomic import PARTIAL, remove
 from int2ba.store.home import Home
@@ -6,7 +6,7 @@ from int2ba.store.home import Home
 
 def prune(home: Home) -> None:
     """Call it only while no other run is under way: their folders go too."""
-    releases = [home.run(run_id) for run_id in home.live().releases]
+    releases = [home.run(run_id) for run_id in {*home.live().releases, *home.deployed()}]
     runs = {run.id for run in releases}
     versions = {version for run in releases for version in run.weights.values()}
     for path in (
@@ -14,7 +14,8 @@ def prune(home: Home) -> None:
         *(folder for folder in home.root.glob("models/*") if folder.name not in versions),
         *(home.extract(run) for run in releases),
         *home.root.glob(f".*{PARTIAL}"),
-        *home.root.glob(f"re[cs]*/.*{PARTIAL}"),
+        *home.root.glob(f"records/.*{PARTIAL}"),
+        *home.root.glob(f"results/.*{PARTIAL}"),
         home.root / "results" / "new.duckdb",
     ):
         remove(path)

@@ -90,3 +90,4 @@ class Live(BaseModel):
     releases: list[str] = []  # published runs that are still kept; the last is live
     results: str | None = None  # the file that `results.duckdb` points to
     held: bool = False  # after a rollback, training waits for the user
+    rollback_key: str | None = None  # a scheduler's name for the last rollback

@@ -11,10 +11,9 @@ from pathlib import Path
 
 import duckdb
 
-from int2ba.database import connect, step
+from int2ba.database import connect, new_database, step
 from int2ba.store.atomic import building, remove
 from int2ba.store.home import Home
-from int2ba.store.plans import plan_rows
 from int2ba.store.records import Run, now
 
 log = logging.getLogger(__name__)
@@ -22,8 +21,10 @@ log = logging.getLogger(__name__)
 
 def build(home: Home, run: Run, runs: list[Run]) -> str:
     """Writes `run`'s plans and the record of `runs` to a new file. Returns the file's name."""
+    from int2ba.store.plans import plan_rows  # late: `swap_in` needs no compiled code
+
     folder = home.root / "results"
-    with building(folder / "new.duckdb") as path, connect(path) as db:
+    with building(folder / "new.duckdb") as path, new_database(path) as db:
         db.register("planned", plan_rows(home.plans(run), home.history(run)))
         step(
             db,

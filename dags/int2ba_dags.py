@@ -1,0 +1,71 @@
+"""Int2Ba's Airflow DAGs: the nightly job, a weekly full retraining, and a manual rollback."""
+
+from datetime import timedelta
+from typing import Any, get_args
+
+from airflow.sdk import DAG, Asset, CronTriggerTimetable, Param, conf, task
+
+from int2ba import scheduling
+from int2ba.job import STAGES
+from int2ba.settings import TrainMode, load_settings
+
+settings = load_settings()
+DEFAULT_QUEUE = conf.get("operators", "default_queue")
+GPU_QUEUE = settings.airflow.gpu_queue or DEFAULT_QUEUE
+LIVE = [Asset(name="int2ba_results"), Asset(name="int2ba_model")]
+TASKS = {
+    "retries": 4,
+    "retry_delay": timedelta(seconds=settings.airflow.retry_seconds),
+    "retry_exponential_backoff": 3.0,
+    "execution_timeout": timedelta(hours=settings.airflow.timeout_hours),
+}
+
+
+def night(dag_id: str, description: str, cron: str, train: str) -> DAG:
+    form = {
+        "as_of": Param(
+            None,
+            type=["null", "string"],
+            format="date",
+            title="Day to plan for",
+            description="Empty: today, or the day after the last purchase if that is earlier.",
+        ),
+        "train": Param(train, type="string", enum=list(get_args(TrainMode)), title="Training"),
+        "deploy": Param(True, type="boolean", title="Update the endpoint"),
+        "allow_shrink": Param(False, type="boolean", title="Accept a much smaller history"),
+    }
+    zone = settings.time_zone.key if settings.time_zone else "UTC"
+    with DAG(
+        dag_id,
+        description=description,
+        schedule=CronTriggerTimetable(cron, timezone=zone) if cron else None,
+        params=form,
+        default_args=TASKS,
+        catchup=False,
+        max_active_runs=1,
+        tags={"int2ba"},
+    ) as dag:
+        run_id: Any = task(task_id=STAGES[0])(scheduling.extract)()
+        for name in STAGES[1:]:
+            run_id = task(
+                task_id=name,
+                queue=GPU_QUEUE if name == "train" else DEFAULT_QUEUE,
+                outlets=LIVE if name == "publish" else [],
+            )(scheduling.stage)(name, run_id)
+    return dag
+
+
+nightly = night(
+    "int2ba_nightly", "Plans every customer's next basket.", settings.nightly_cron, settings.train
+)
+weekly = night("int2ba_weekly", "Retrains the model from scratch.", settings.weekly_cron, "full")
+
+with DAG(
+    "int2ba_rollback",
+    description="Restores the previous model, results and endpoint, and puts training on hold.",
+    default_args=TASKS,
+    max_active_runs=1,
+    is_paused_upon_creation=False,
+    tags={"int2ba"},
+) as rollback:
+    task(outlets=LIVE)(scheduling.restore)() >> task(task_id="deploy")(scheduling.deploy_restored)()

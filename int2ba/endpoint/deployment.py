@@ -1,0 +1,110 @@
+"""Brings the running endpoint to the live run: register, check, switch, and keep the last one."""
+
+import json
+import logging
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from int2ba.endpoint.client import MODEL, TorchServe
+from int2ba.errors import EndpointError
+from int2ba.settings import Serving
+from int2ba.shipped import SHIPPED
+from int2ba.store.atomic import building, remove
+from int2ba.store.home import Home
+
+log = logging.getLogger(__name__)
+
+DRAIN = 2.0  # seconds; TorchServe drops requests still queued for a version that it unloads
+STARTUP = 60.0  # seconds for a server that has just begun to open its ports
+
+
+def archive(home: Home, version: str, serving: Serving) -> Path:
+    """A version is a run's id. Its archive holds the handler; the data stays in the home folder."""
+    from model_archiver import ModelArchiver, ModelArchiverConfig
+
+    target = home.serving / "store" / f"{MODEL}-{version}.mar"
+    with building(target) as made:
+        config = made.with_name("model-config.yaml")
+        workers = {"minWorkers": serving.workers, "maxWorkers": serving.workers}
+        batches = {"batchSize": serving.batch_size, "maxBatchDelay": serving.batch_delay_ms}
+        config.write_text(
+            json.dumps(workers | batches | {"responseTimeout": 60, "startupTimeout": 300})
+        )
+        ModelArchiver.generate_model_archive(
+            ModelArchiverConfig(
+                model_name=MODEL,
+                handler=str(SHIPPED / "serving" / "handler.py"),
+                version=version,
+                config_file=str(config),
+                export_path=str(made.parent),
+            )
+        )
+        made.with_name(f"{MODEL}.mar").rename(made)
+    return target
+
+
+def update_endpoint(home: Home) -> str | None:
+    """Returns the version that now answers, if anything is published. Safe to repeat."""
+    with FileLock(home.serving / "deploy.lock"):
+        server, started = _reach(home), time.monotonic()
+        run = home.published()
+        if run is None:
+            return None
+        serving = Serving.model_validate_json((home.serving / "settings.json").read_bytes())
+        previous, registered = server.default(), server.versions()
+        try:
+            # Registering finishes without us, so a killed deploy may have left a version half made.
+            if run.id != previous and not registered.get(run.id):
+                server.unregister(run.id)
+                server.register(archive(home, run.id, serving))
+            _check(server, home, run.id, str(run.as_of))
+        except EndpointError as error:
+            if run.id != previous:
+                with suppress(EndpointError):
+                    server.unregister(run.id)
+                    remove(home.serving / "store" / f"{MODEL}-{run.id}.mar")
+            still = f" Version {previous} still answers." if previous not in (None, run.id) else ""
+            raise EndpointError(
+                f"Version {run.id} failed at the endpoint.{still} {error} "
+                f"See {home.serving / 'torchserve.log'}."
+            ) from None
+        if run.id != previous:
+            server.set_default(run.id)
+            for old in registered.keys() - {run.id, previous}:
+                time.sleep(max(0, started + DRAIN - time.monotonic()))
+                server.unregister(old)
+        forget_archives(home, keep=set(server.versions()))
+        return run.id
+
+
+def forget_archives(home: Home, keep: set[str]) -> None:
+    for path in home.serving.glob("store/*"):
+        if path.stem.removeprefix(f"{MODEL}-") not in keep:
+            remove(path)
+
+
+def _reach(home: Home) -> TorchServe:
+    deadline = time.monotonic() + STARTUP
+    while True:
+        try:
+            server = TorchServe(home.serving)
+            server.default()
+            return server
+        except (EndpointError, FileNotFoundError):
+            if time.monotonic() > deadline or not home.is_served():
+                raise
+            time.sleep(0.2)
+
+
+def _check(server: TorchServe, home: Home, version: str, as_of: str) -> None:
+    """TorchServe's ping says "healthy" even when workers are dead, so ask for real plans."""
+    from int2ba.core.history import History
+
+    customer = History.load(home.history(home.run(version))).customers[0]
+    for request in ({"user_id": customer}, {"user_id": customer, "k": 21}):
+        reply = server.predict(request, version)
+        if not isinstance(reply, dict) or reply.get("as_of") != as_of or "items" not in reply:
+            raise EndpointError("Its answer to a test request was not a plan for the live day.")

@@ -1,0 +1,102 @@
+"""Deploys and rollbacks against a real TorchServe."""
+
+import signal
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+import requests
+
+import int2ba
+from int2ba.endpoint import deployment
+from int2ba.endpoint.client import TorchServe
+from tests import victims
+from tests.servers.running import Endpoint, running, wait_for
+from tests.shops import cli, day
+
+
+def night(shop, home, number, **options):
+    return int2ba.run(**shop.files, as_of=day(number), home=home, **options).run
+
+
+def test_no_request_fails_during_ten_deploys_and_a_rollback(home, shop):
+    done, deadline = threading.Event(), time.monotonic() + 400
+
+    def client(body):
+        seen = Counter()
+        with requests.Session() as session:
+            while not done.wait(0.02) and time.monotonic() < deadline:
+                reply = endpoint.post(body, session=session)  # always with the first key
+                seen[reply.status_code, reply.json().get("as_of")] += 1
+        return seen
+
+    bodies = [{"user_id": "c1"}, {"user_id": "c2", "cart": ["i1"]}, {"user_id": "new"}] * 2
+    with running(Endpoint(home)) as endpoint, ThreadPoolExecutor(len(bodies)) as pool:
+        clients = [pool.submit(client, body) for body in bodies]
+        try:
+            for number in range(91, 101):
+                night(shop, home, number, train="auto" if number % 3 == 0 else "none")
+                assert endpoint.as_of() == str(day(number))
+            assert TorchServe(home / "serving").versions() == {"000010": True, "000011": True}
+            assert cli("rollback", "--home", home).returncode == 0
+            assert endpoint.as_of() == str(day(99))
+        finally:
+            done.set()
+        seen = sum((client.result() for client in clients), Counter())
+    assert set(seen) == {(200, str(day(number))) for number in range(90, 101)}
+    assert seen.total() > 1000
+
+
+def test_broken_and_killed_deploys_leave_a_version_serving(home, shop, tmp_path, monkeypatch):
+    with running(Endpoint(home)) as endpoint:
+        (tmp_path / "serving").mkdir()
+        (tmp_path / "serving/handler.py").write_text("raise ImportError('broken')")
+        with monkeypatch.context() as patch:
+            patch.setattr(deployment, "SHIPPED", tmp_path)
+            with pytest.raises(int2ba.Int2BaError, match="Version 000001 still answers"):
+                night(shop, home, 91)
+        assert endpoint.as_of() == str(day(90))
+        assert TorchServe(home / "serving").versions() == {"000001": True}
+        assert cli("status", "--home", home).returncode == 1
+
+        # The endpoint's run outlives the kept releases.
+        for number in (92, 93):
+            night(shop, home, number, deploy=False, train="none")
+        assert (home / "runs/000001").exists()
+        for _ in range(2):
+            assert cli("deploy", "--home", home).returncode == 0
+        assert endpoint.as_of() == str(day(93))
+
+        options = {**shop.files, "home": home, "train": "none", "as_of": day(94)}
+        changes = victims.changes(options, tmp_path)
+        archived = max(
+            n for n, change in enumerate(changes[:-4]) if change == ["deploy", "os.rename"]
+        )
+        for number, delay in ((95, 0), (96, 0.5)):  # before registering, and in the midst of it
+            victim = victims.start(options | {"as_of": day(number)}, archived, delay)
+            assert victims.exit_code(victim) == -signal.SIGKILL
+            assert endpoint.as_of() == str(day(number - 1))
+            assert cli("deploy", "--home", home).returncode == 0
+            assert endpoint.as_of() == str(day(number))
+
+
+def test_a_restart_serves_the_live_version_and_expired_keys_are_renewed(tmp_path, shop):
+    home = tmp_path / "home"
+    with running(Endpoint(home, INT2BA_SERVING__KEY_MINUTES="0.1")) as endpoint:
+        wait_for(lambda: "InvalidKey" in endpoint.post({"user_id": "c1"}).text)
+        night(shop, home, 90, model="trend")
+        assert cli("renew-key", "--home", home).returncode == 0
+        assert endpoint.as_of() == str(day(90))
+
+        family = endpoint.family()
+        endpoint.process.kill()
+        endpoint.process.wait()
+        wait_for(
+            lambda: all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in family)
+        )
+    night(shop, home, 91, model="trend")
+    with running(Endpoint(home)) as endpoint:
+        assert endpoint.as_of() == str(day(91))

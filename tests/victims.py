@@ -1,0 +1,58 @@
+"""Runs that are killed at a chosen point. They fork from a process that has done the imports."""
+
+import json
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+
+import int2ba
+
+CHANGES = {"os.rename", "os.mkdir", "os.remove", "os.symlink", "os.link", "socket.connect"}
+forks = multiprocessing.get_context("forkserver")
+forks.set_forkserver_preload(["great_expectations", "torch._dynamo", "int2ba.api", "tests.victims"])
+
+
+def _stage():
+    frame = sys._getframe()
+    while frame and frame.f_code.co_name != "_perform":
+        frame = frame.f_back
+    return frame.f_locals["stage"] if frame else "begin"
+
+
+def _run(options, kill_at, delay, trace):
+    seen = []
+
+    def watch(event, arguments):
+        if event in CHANGES and (
+            event == "socket.connect" or str(options["home"]) in str(arguments)
+        ):
+            seen.append((_stage(), event))
+            if len(seen) - 1 == kill_at:
+                kill = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGKILL))
+                kill.start() if delay else kill.run()
+
+    sys.addaudithook(watch)
+    int2ba.run(**options)
+    if trace:
+        Path(trace).write_text(json.dumps(seen))
+
+
+def start(options, kill_at=None, delay=0, trace=None):
+    """SIGKILL comes just before the run's `kill_at`-th change to the home, or `delay` s after."""
+    process = forks.Process(target=_run, args=(options, kill_at, delay, trace))
+    process.start()
+    return process
+
+
+def exit_code(process):
+    process.join(200)
+    return process.exitcode
+
+
+def changes(options, scratch):
+    """Each (stage, event) of one whole run."""
+    assert exit_code(start(options, trace=scratch / "trace.json")) == 0
+    return json.loads((scratch / "trace.json").read_text())
