@@ -6,9 +6,18 @@ from typing import TYPE_CHECKING, Any
 from int2ba.errors import DataError, Int2BaError, UsageError
 
 if TYPE_CHECKING:
-    from int2ba.api import Planner, Results, load, run
+    from int2ba.api import Planner, Results, evaluate, load, run
 
-__all__ = ["DataError", "Int2BaError", "Planner", "Results", "UsageError", "load", "run"]
+__all__ = [
+    "DataError",
+    "Int2BaError",
+    "Planner",
+    "Results",
+    "UsageError",
+    "evaluate",
+    "load",
+    "run",
+]
 
 
 def __getattr__(name: str) -> Any:

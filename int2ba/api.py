@@ -1,6 +1,7 @@
 """The Python API: the same job and the same planner as the command line, with pandas frames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -14,7 +15,8 @@ from int2ba.endpoint.answers import answer
 from int2ba.endpoint.request import read_request
 from int2ba.errors import DataError, UsageError
 from int2ba.job import Order, run_job
-from int2ba.settings import load_settings
+from int2ba.settings import Settings, load_settings
+from int2ba.stages import evaluate as evaluation
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
 from int2ba.store.records import Run
@@ -50,19 +52,26 @@ def run(
     **settings: Any,
 ) -> Results:
     """Runs the whole job. Other keywords are settings, such as `home`, `model` or `train`."""
-    try:
-        day = None if as_of is None else date.fromisoformat(str(as_of)[:10])
-    except ValueError:
-        raise UsageError(f"as_of must be a date such as 2026-03-14, not {as_of!r}.") from None
-    with TemporaryDirectory() as scratch:
-        source = settings.pop("source", {}) | {
-            name: _as_file(table, Path(scratch) / f"{name}.parquet")
-            for name, table in (("transactions", transactions), ("items", items))
-            if table is not None
-        }
-        chosen = load_settings(config, source=source, **settings)
-        record = run_job(chosen, Order(day, allow_shrink=allow_shrink, deploy=deploy))
+    with _settings(transactions, items, config, settings) as chosen:
+        record = run_job(chosen, Order(_day(as_of), allow_shrink=allow_shrink, deploy=deploy))
     return Results(Home(chosen.home).results, record)
+
+
+def evaluate(
+    transactions: Table | None = None,
+    items: Table | None = None,
+    *,
+    models: Sequence[str] = evaluation.USUAL_MODELS,
+    against: str = "buy-again",
+    start: date | str | None = None,
+    nights: int = 14,
+    config: Path | str | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """A nightly replay: a row for each plan age, kind of item, metric and model."""
+    with _settings(transactions, items, config, settings) as chosen:
+        comparison = evaluation.evaluate(chosen, _listed(models), against, _day(start), nights)
+    return pd.DataFrame(comparison["results"])
 
 
 class Planner:
@@ -104,6 +113,29 @@ COLUMNS = (
 def load(home: Path | str | None = None, *, config: Path | str | None = None) -> Planner:
     """Opens the planner of the last published run."""
     return Planner(Home(load_settings(config, home=home).home))
+
+
+@contextmanager
+def _settings(
+    transactions: Table | None,
+    items: Table | None,
+    config: Path | str | None,
+    given: dict[str, Any],
+) -> Iterator[Settings]:
+    with TemporaryDirectory() as scratch:
+        source = given.get("source", {}) | {
+            name: _as_file(table, Path(scratch) / f"{name}.parquet")
+            for name, table in (("transactions", transactions), ("items", items))
+            if table is not None
+        }
+        yield load_settings(config, **given | {"source": source})
+
+
+def _day(value: date | str | None) -> date | None:
+    try:
+        return None if value is None else date.fromisoformat(str(value)[:10])
+    except ValueError:
+        raise UsageError(f"{value!r} is not a date such as 2026-03-14.") from None
 
 
 def _listed(items: Iterable[str]) -> list[str]:

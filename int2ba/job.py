@@ -7,9 +7,12 @@ in its own process, so between two stages its run keeps the home by a short leas
 import importlib
 import logging
 import time
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from int2ba.errors import BusyError, Int2BaError, UsageError
 from int2ba.settings import Settings
@@ -49,6 +52,21 @@ def run_job(settings: Settings, order: Order) -> Run:
                 prune(home)
             raise
     return run
+
+
+@contextmanager
+def trial_run(
+    settings: Settings, stages: Sequence[str], order: Order | None = None
+) -> Iterator[tuple[Home, Run]]:
+    """Runs the first stages in a temporary home, for commands that only look at the data."""
+    with TemporaryDirectory() as folder:
+        settings = settings.model_copy(update={"home": Path(folder)})
+        home = _home_for(settings)
+        home.set_up()
+        run = _begin(home, settings, order or Order())
+        for stage in stages:
+            _perform(home, settings, run, stage)
+        yield home, run
 
 
 def begin(settings: Settings, order: Order) -> str:

@@ -19,7 +19,20 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
 from int2ba.errors import UsageError
 
-ModelName = Literal["int2ba", "trend", "buy-again"]
+ModelName = Literal[
+    "int2ba",
+    "int2ba-paper",
+    "int2ba-s",
+    "int2ba-gru",
+    "int2ba-topk",
+    "anam",
+    "nam",
+    "dream",
+    "tifu-knn",
+    "trend",
+    "buy-again",
+    "popular",
+]
 TrainMode = Literal["auto", "full", "finetune", "none"]
 Device = Literal["auto", "cpu", "cuda"]
 Column = Literal[

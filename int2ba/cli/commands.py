@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work late, so that --help is instant."""
 
+import json
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,6 +31,10 @@ HomeOption = Annotated[
 Config = Annotated[Path | None, Option(help="The settings file. Default: ./int2ba.toml")]
 Transactions = Annotated[Path | None, Option(help="Purchases: a file, or a glob in quotes.")]
 Items = Annotated[Path | None, Option(help="Names and categories of the items.")]
+DeviceOption = Annotated[
+    Device | None, Option("--device", help="Default: auto, a GPU if there is one")
+]
+Seed = Annotated[int | None, Option(help="Default: 0")]
 Port = Annotated[int | None, Option(help="The port to listen on.")]
 AsOf = Annotated[
     datetime | None,
@@ -48,8 +53,8 @@ def run(
         ModelName | None, Option(help="Use this model even if trend beats it.")
     ] = None,
     train: Annotated[TrainMode | None, Option(help="Default: auto")] = None,
-    device: Annotated[Device | None, Option(help="Default: auto, a GPU if there is one")] = None,
-    seed: Annotated[int | None, Option(help="Default: 0")] = None,
+    device: DeviceOption = None,
+    seed: Seed = None,
     scheduled: Annotated[
         bool, Option("--scheduled", help="For cron: fail if the source has gone stale.")
     ] = False,
@@ -93,6 +98,37 @@ def status(home: HomeOption = None, config: Config = None) -> None:
     """Show what is published and how the last runs went. Exits 1 if the last one failed."""
     if not views.show_status(Home(load_settings(config, home=home).home)):
         raise typer.Exit(1)
+
+
+@app.command()
+def evaluate(
+    transactions: Transactions = None,
+    items: Items = None,
+    config: Config = None,
+    models: Annotated[
+        list[str] | None,
+        Option("--models", "--model", help="Names, with commas. Default: int2ba and the baselines"),
+    ] = None,
+    against: Annotated[str, Option(help="The model that gains are measured from.")] = "buy-again",
+    start: Annotated[
+        datetime | None, Option(formats=["%Y-%m-%d"], help="Default: so as to end with the data")
+    ] = None,
+    nights: Annotated[int, Option(min=1, max=3650)] = 14,
+    as_json: Annotated[bool, Option("--json", help="Print JSON instead of tables.")] = False,
+    device: DeviceOption = None,
+    seed: Seed = None,
+) -> None:
+    """Compare models on your own data, by replaying past nights."""
+    source = {"transactions": transactions, "items": items}
+    settings = load_settings(config, source=source, device=device, seed=seed)
+    from int2ba.stages.evaluate import USUAL_MODELS, evaluate
+
+    names = ",".join(models or USUAL_MODELS).replace(",", " ").split()
+    comparison = evaluate(settings, names, against, start.date() if start else None, nights)
+    if as_json:
+        print(json.dumps(comparison, indent=1))
+    else:
+        views.show_comparison(comparison)
 
 
 @app.command()

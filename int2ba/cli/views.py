@@ -1,6 +1,9 @@
 """Plans, accuracy and the state of a home folder, as tables for the terminal."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 from rich import box
 from rich.table import Table
@@ -63,6 +66,26 @@ def show_accuracy(run: Run) -> None:
             ["buy-again", f"{run.buy_again_ndcg_at_10:.3f}", f"{run.buy_again_recall_at_10:.3f}"],
         ],
     )
+
+
+def show_comparison(comparison: dict[str, Any]) -> None:
+    def cell(row: dict[str, Any]) -> str:
+        if row["model"] == comparison["against"] or not row["gain_interval"]:
+            return f"{row['value']:.3f}"
+        return (
+            f"{row['value']:.3f} ({row['gain']:+.3f} ±{row['gain_interval'][1] - row['gain']:.3f})"
+        )
+
+    say(
+        f"{comparison['first_day']} to {comparison['last_day']}. In brackets: the gain over "
+        f"{comparison['against']}, with its 95% interval.\n"
+    )
+    for (age, kind), part in groupby(comparison["results"], itemgetter("plan_age", "items")):
+        rows = list(part)
+        plan = f"A plan {age} days old" if age else "Last night's plan"
+        say(f"{plan}, {kind} items ({rows[0]['baskets']:,} baskets)")
+        lines = groupby(rows, itemgetter("metric", "k"))
+        table(["", *comparison["models"]], ([f"{m}@{k}", *map(cell, own)] for (m, k), own in lines))
 
 
 def show_status(home: Home) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from int2ba.core.arrays import Floats, Ints, offsets, row_numbers, spans
+from int2ba.core.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
 
 
 class Baskets(NamedTuple):
@@ -34,6 +34,14 @@ class Baskets(NamedTuple):
             np.require(price, np.float32, ("C", "W")),
         )
 
+    def only(self, kept: Flags) -> "Baskets":
+        """The same customers, with only the baskets where `kept`."""
+        start, lines = self.lines(np.flatnonzero(kept))
+        first = np.append(0, kept.cumsum())[self.start]
+        return Baskets(
+            first, self.day[kept], start, self.item[lines], self.quantity[lines], self.price[lines]
+        )
+
     def lines(self, baskets: Ints) -> tuple[Ints, Ints]:
         """(offsets, line numbers) of these baskets."""
         return spans(self.line_start[baskets], self.line_start[baskets + 1])
@@ -52,15 +60,16 @@ class Baskets(NamedTuple):
 
     def visits_before(self, baskets: Ints, days: Ints | None = None) -> "Visits":
         """What was known of these baskets' customers the night before them, or before `days`."""
-        first, end = self.start[self.owners(baskets)], baskets.astype(np.int64)
+        customer = self.owners(baskets)
+        first, end = self.start[customer], baskets.astype(np.int64)
         while days is not None and (late := (end > first) & (self.day[end - 1] >= days)).any():
             end -= late
-        return Visits(first, end)
+        return Visits(customer, first, end)
 
     def next_visits(self, customers: Ints) -> "Visits":
-        return Visits(self.start[customers], self.start[customers + 1])
+        return Visits(customers, self.start[customers], self.start[customers + 1])
 
-    def contain(self, baskets: Ints, row: Ints, item: Ints) -> np.ndarray:
+    def contain(self, baskets: Ints, row: Ints, item: Ints) -> Flags:
         """Whether each `item` is in the basket `baskets[row]`."""
         start, lines = self.lines(baskets)
         bought = (row_numbers(start).astype(np.int64) << 32) + self.item[lines]
@@ -72,11 +81,12 @@ class Baskets(NamedTuple):
 class Visits(NamedTuple):
     """Visits to plan for. Each sees only its customer's baskets [first, end)."""
 
+    customer: Ints  # in the shop's history; -1 for a stranger
     first: Ints
     end: Ints
 
     def take(self, rows: Ints | slice) -> "Visits":
-        return Visits(self.first[rows], self.end[rows])
+        return Visits(self.customer[rows], self.first[rows], self.end[rows])
 
     def mean_size(self, baskets: Baskets) -> Floats:
         lines = baskets.line_start[self.end] - baskets.line_start[self.first]

@@ -12,7 +12,7 @@ from int2ba.core.metrics import basket_f1
 from int2ba.core.ranking import NO_ITEM, Ranked
 
 KNOT_QUANTILES = (0.3, 0.7, 0.93)
-LEAST_SLOPE = 0.05
+LEAST_SLOPE = 0.001
 SIZE_WEIGHTS = np.geomspace(0.1, 3, 16)
 ENOUGH_TO_TUNE_SIZE = 200
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from int2ba.core.arrays import Ints
+from int2ba.core.arrays import Flags, Ints
 from int2ba.core.baskets import Baskets
 from int2ba.core.sales import Sales
 from int2ba.core.storage import map_arrays, map_table, save_arrays, save_table
@@ -63,6 +63,13 @@ class History:
         """For each attribute, (items,) codes from 1; 0 where the item has none."""
         columns = {name: self.catalogue[name] for name in ATTRIBUTES}
         return {name: Vocabulary.of(text).encode(text) + 1 for name, text in columns.items()}
+
+    def only(self, kept: Flags) -> "History":
+        """The same customers and catalogue, with only the baskets where `kept`."""
+        baskets = self.baskets.only(kept)
+        return History(
+            self.customers, self.catalogue, baskets, Sales.from_baskets(baskets, len(self.items))
+        )
 
     def save(self, folder: Path) -> None:
         save_table(folder / "customers.arrow", pa.table({"user_id": self.customers.ids}))

@@ -12,10 +12,22 @@ def recall(hit: Flags, sizes: Ints, k: int) -> Floats:
     return hit[:, :k].sum(axis=1) / sizes
 
 
+def f1(hit: Flags, sizes: Ints, k: int) -> Floats:
+    return 2 * hit[:, :k].sum(axis=1) / (k + sizes)
+
+
+def hit_ratio(hit: Flags, sizes: Ints, k: int) -> Floats:
+    """One if any of the first k items was bought."""
+    return np.minimum(hit[:, :k].sum(axis=1), 1.0)
+
+
 def ndcg(hit: Flags, sizes: Ints, k: int) -> Floats:
     discount = 1 / np.log2(np.arange(k) + 2)
     gain = hit[:, :k] @ discount[: hit.shape[1]]
     return gain / discount.cumsum()[np.minimum(sizes, k) - 1]
+
+
+METRICS = {"recall": recall, "f1": f1, "hit_ratio": hit_ratio, "ndcg": ndcg}
 
 
 def basket_f1(hit: Flags, sizes: Ints, planned: Ints) -> Floats:

@@ -10,8 +10,8 @@ from int2ba.core.arrays import Floats, Ints
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.calibration import Calibration, traits
 from int2ba.core.history import History
-from int2ba.core.ranking import NO_ITEM, Excluded, rank, shelf
-from int2ba.core.scoring import Model
+from int2ba.core.ranking import NO_ITEM, rank, shelf
+from int2ba.core.scoring import ItemLists, Model
 
 RANKS = 20
 
@@ -52,22 +52,28 @@ class BasketPlanner:
         self._calibration = calibration
         self._facts = reasons.shop_facts(history, today)
         intention = model.intentions(history)
-        self._intention = np.zeros(len(history.items), np.int8)
+        self.intention = np.zeros(len(history.items), np.int8)
         if intention is not None:
-            self._intention[:] = intention + 1
+            self.intention[:] = intention + 1
 
     def plan(
-        self, baskets: Baskets, visits: Visits, k: int = RANKS, excluded: Excluded | None = None
+        self,
+        baskets: Baskets,
+        visits: Visits,
+        k: int = RANKS,
+        excluded: ItemLists | None = None,
+        carts: ItemLists | None = None,
     ) -> Plans:
-        excluded = excluded or Excluded.nothing(len(visits.first))
-        ranked = rank(self._score(baskets, visits), self._shelf, excluded, max(k, RANKS))
+        """`excluded` must hold the carts' items too."""
+        excluded = excluded or ItemLists.empty(len(visits.first))
+        ranked = rank(self._score(baskets, visits, carts), self._shelf, excluded, max(k, RANKS))
         customer = traits(baskets, visits)
         probability = self._calibration.probability(ranked, customer)
         size = self._calibration.basket_size(probability[:, :RANKS], customer)
         return Plans(
             ranked.item,
             probability,
-            self._intention[ranked.item],
+            self.intention[ranked.item],
             reasons.facts(baskets, visits, self._facts, ranked.item),
             np.minimum(size, (ranked.item != NO_ITEM).sum(axis=1)).astype(np.int8),
         ).take(slice(None), k)

@@ -6,7 +6,7 @@ import numpy as np
 
 from int2ba.core.arrays import Flags, Floats, Ints, best_first, compiled
 from int2ba.core.history import History
-from int2ba.core.scoring import Scores
+from int2ba.core.scoring import ItemLists, Scores
 from int2ba.errors import TrainingError
 
 NO_ITEM = -1
@@ -21,17 +21,6 @@ class Shelf(NamedTuple):
     log_share: Floats  # (items,) of recent baskets
 
 
-class Excluded(NamedTuple):
-    """Items that single visits must not get."""
-
-    start: Ints  # (visits + 1,)
-    item: Ints
-
-    @classmethod
-    def nothing(cls, visits: int) -> "Excluded":
-        return cls(np.zeros(visits + 1, np.int64), np.zeros(0, np.int32))
-
-
 class Ranked(NamedTuple):
     item: Ints  # (visits, k), best first; NO_ITEM where the shop has no more to offer
     score: Floats  # (visits, k), never rising
@@ -39,20 +28,20 @@ class Ranked(NamedTuple):
 
 def shelf(history: History, today: int) -> Shelf:
     sales = history.sales
-    eligible = sales.day[sales.start[:-1]] < today
+    eligible = (np.diff(sales.start) > 0) & (sales.day.take(sales.start[:-1], mode="clip") < today)
     share = sales.recent_share(today)
     order = np.argsort(-share, kind="stable").astype(np.int32)
     return Shelf(eligible, order[eligible[order]], np.log(share + 1e-6))
 
 
-def rank(scores: Scores, stock: Shelf, excluded: Excluded, k: int) -> Ranked:
+def rank(scores: Scores, stock: Shelf, excluded: ItemLists, k: int) -> Ranked:
     if not np.isfinite(scores.score).all():
         raise TrainingError("The model gave scores that are not finite numbers.")
     return _rank(scores, stock, excluded, k)
 
 
 @compiled
-def _rank(scores: Scores, stock: Shelf, excluded: Excluded, k: int) -> Ranked:
+def _rank(scores: Scores, stock: Shelf, excluded: ItemLists, k: int) -> Ranked:
     visits = len(scores.start) - 1
     ranked = Ranked(np.full((visits, k), NO_ITEM, np.int32), np.zeros((visits, k), np.float32))
     barred_for = np.full(len(stock.eligible), -1, np.int32)

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from int2ba.core.arrays import Flags, Floats, Ints
-from int2ba.core.baskets import Baskets
+from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.blocks import blocks, in_parallel
 from int2ba.core.calibration import Calibration, traits
 from int2ba.core.history import History
 from int2ba.core.metrics import ndcg, recall
 from int2ba.core.planning import RANKS
-from int2ba.core.ranking import NO_ITEM, Excluded, Ranked, rank, shelf
-from int2ba.core.scoring import Model
+from int2ba.core.ranking import NO_ITEM, Ranked, rank, shelf
+from int2ba.core.scoring import ItemLists, Model
 
 
 class Replay(NamedTuple):
@@ -31,12 +31,37 @@ class Replay(NamedTuple):
         return recall(self.hit, self.sizes, 10)
 
 
-def replay(model: Model, history: History, targets: Ints, planned_on: Ints | None = None) -> Replay:
-    """`targets` are basket numbers. `planned_on` gives older plans: the day each was made for."""
-    baskets = history.baskets
+def replay(
+    model: Model,
+    history: History,
+    targets: Ints,
+    planned_on: Ints | None = None,
+    baskets: Baskets | None = None,
+) -> Replay:
+    """`targets` are numbers in `baskets`, which are the history's own unless given.
+
+    `planned_on` makes the plans older: it has the day that each was made for.
+    """
+    baskets = baskets or history.baskets
     days = baskets.day[targets] if planned_on is None else planned_on
     visits = baskets.visits_before(targets, days)
-    shape = len(targets), RANKS
+    ranked = rank_visits(model, history, baskets, visits, days)
+    hit = hits(baskets, targets, ranked.item)
+    return Replay(ranked, traits(baskets, visits), hit, baskets.sizes(targets))
+
+
+def rank_visits(
+    model: Model,
+    history: History,
+    baskets: Baskets,
+    visits: Visits,
+    days: Ints,
+    excluded: ItemLists | None = None,
+    carts: ItemLists | None = None,
+) -> Ranked:
+    """Each visit sees the shop as it was on the night before its own day."""
+    barred = excluded or ItemLists.empty(len(days))
+    shape = len(days), RANKS
     ranked = Ranked(np.full(shape, NO_ITEM, np.int32), np.zeros(shape, np.float32))
 
     def rank_day(day: int) -> None:
@@ -45,14 +70,11 @@ def replay(model: Model, history: History, targets: Ints, planned_on: Ints | Non
         of_day = np.flatnonzero(days == day)
         for block in blocks(len(of_day)):
             rows = of_day[block]
-            scores = score(baskets, visits.take(rows))
-            ranked.item[rows], ranked.score[rows] = rank(
-                scores, stock, Excluded.nothing(len(rows)), RANKS
-            )
+            scores = score(baskets, visits.take(rows), carts.take(rows) if carts else None)
+            ranked.item[rows], ranked.score[rows] = rank(scores, stock, barred.take(rows), RANKS)
 
     list(in_parallel(rank_day, np.unique(days).tolist()))
-    hit = hits(baskets, targets, ranked.item)
-    return Replay(ranked, traits(baskets, visits), hit, baskets.sizes(targets))
+    return ranked
 
 
 def hits(baskets: Baskets, targets: Ints, planned: Ints) -> Flags:

@@ -19,6 +19,8 @@ class Sales(NamedTuple):
     start: Ints  # (items + 1,) first row
     day: Ints  # (rows,) ascending within an item
     totals: Floats  # (rows, COLUMNS)
+    basket_start: Ints  # (items + 1,)
+    basket: Ints  # (lines,) the baskets that held each item, by day
     open_day: Ints  # (trading days,) ascending
     visitors: Ints  # (trading days,) baskets on that day
 
@@ -26,9 +28,11 @@ class Sales(NamedTuple):
     def from_baskets(cls, baskets: Baskets, items: int) -> Self:
         by_day = np.argsort(baskets.day, kind="stable")
         start = offsets(_count_days(baskets, by_day, items))
-        day, totals = _add_up(baskets, by_day, _gaps(baskets, items), start)
+        day, totals = _add_up(baskets, by_day, repeat_gaps(baskets, items), start)
+        basket_start = offsets(np.bincount(baskets.item, minlength=items))
+        holders = _holders(baskets, by_day, basket_start)
         open_day, visitors = np.unique(baskets.day, return_counts=True)
-        return cls(start, day, totals, open_day, visitors)
+        return cls(start, day, totals, basket_start, holders, open_day, visitors)
 
     def trend_day(self, today: int) -> int:
         """The last day before `today` that was not far below the usual volume.
@@ -82,7 +86,17 @@ def _count_days(baskets: Baskets, by_day: Ints, items: int) -> Ints:
 
 
 @compiled
-def _gaps(baskets: Baskets, items: int) -> Ints:
+def _holders(baskets: Baskets, by_day: Ints, start: Ints) -> Ints:
+    holders, place = np.empty(start[-1], np.int32), start[:-1].copy()
+    for basket in by_day:
+        for item in baskets.item[baskets.line_start[basket] : baskets.line_start[basket + 1]]:
+            holders[place[item]] = basket
+            place[item] += 1
+    return holders
+
+
+@compiled
+def repeat_gaps(baskets: Baskets, items: int) -> Ints:
     """(lines,) days since the same customer last bought the item; 0 the first time."""
     gaps = np.zeros(len(baskets.item), np.int32)
     last_basket = np.full(items, -1, np.int64)

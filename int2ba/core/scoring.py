@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple
 
-from int2ba.core.arrays import Flags, Floats, Ints
+import numpy as np
+
+from int2ba.core.arrays import Flags, Floats, Ints, spans
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.history import History
 
@@ -17,7 +19,27 @@ class Scores(NamedTuple):
     score: Floats  # roughly log-odds of a purchase; calibration does the rest
 
 
-Scorer = Callable[[Baskets, Visits], Scores]
+class ItemLists(NamedTuple):
+    """Some items for each visit, such as its cart."""
+
+    start: Ints  # (visits + 1,)
+    item: Ints
+
+    @classmethod
+    def empty(cls, visits: int) -> "ItemLists":
+        return cls(np.zeros(visits + 1, np.int64), np.zeros(0, np.int32))
+
+    def take(self, visits: Ints) -> "ItemLists":
+        start, chosen = spans(self.start[visits], self.start[visits + 1])
+        return ItemLists(start, self.item[chosen])
+
+    def keep(self, kept: Flags) -> "ItemLists":
+        """Only the items where `kept`, which has one flag for each."""
+        return ItemLists(np.append(0, kept.cumsum())[self.start], self.item[kept])
+
+
+# The last argument is each visit's cart. A model may ignore it; the planner leaves its items out.
+Scorer = Callable[[Baskets, Visits, ItemLists | None], Scores]
 
 
 class Model(ABC):
@@ -32,5 +54,5 @@ class Model(ABC):
         """
 
     def intentions(self, history: History) -> Ints | None:
-        """(items,) the main intention behind each item, for models that have intentions."""
+        """(items,) the main intention behind each item, or -1, in models that have them."""
         return None

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from int2ba.core.arrays import Ints
-from int2ba.core.baskets import Baskets
+from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.days import day_date, day_number
 from int2ba.core.planning import RANKS, Plans
-from int2ba.core.ranking import Excluded
+from int2ba.core.scoring import ItemLists
 from int2ba.endpoint.request import Request
 from int2ba.errors import UsageError
 from int2ba.models.registry import FALLBACK
@@ -35,9 +35,12 @@ def answer(release: Release, request: Request) -> dict[str, Any]:
         planner = release.planner
         if not len(baskets.day):
             planner, source, version = release.stranger_planner, FALLBACK, FALLBACK
-        barred = _known_items(release, request.cart + request.exclude)
-        excluded = Excluded(np.array([0, len(barred)]), barred)
-        plans = planner.plan(baskets, baskets.next_visits(np.array([0])), request.k, excluded)
+        visit = Visits(np.array([customer]), baskets.start[:1], baskets.start[1:])
+        cart, barred = (
+            _known_items(release, ids) for ids in (request.cart, request.cart + request.exclude)
+        )
+        carts, excluded = (ItemLists(np.array([0, len(items)]), items) for items in (cart, barred))
+        plans = planner.plan(baskets, visit, request.k, excluded, carts if len(cart) else None)
     return {
         "user_id": request.user_id,
         "as_of": str(run.as_of),
@@ -56,7 +59,7 @@ def _items(release: Release, plans: Plans) -> list[dict[str, Any]]:
 def _known_items(release: Release, ids: list[str]) -> Ints:
     """An item that has never sold here cannot be planned, and says nothing about the rest."""
     positions = release.item_positions
-    return np.array([positions[item] for item in ids if item in positions], np.int32)
+    return np.array(sorted({positions[item] for item in ids if item in positions}), np.int32)
 
 
 def _baskets_of(release: Release, customer: int, request: Request) -> Baskets:

@@ -23,7 +23,22 @@ class Counting(Model):
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
         prior = ((self.prior(history, today) + 1e-6) * eligible).astype(np.float32)
         best = best_first(prior, min(BEST_SELLERS, int(eligible.sum())))
-        return lambda baskets, visits: _blend(baskets, visits, today, self.half_life, prior, best)
+        return lambda baskets, visits, _: _blend(
+            baskets, visits, today, self.half_life, prior, best
+        )
+
+
+class Popular(Counting):
+    """The best sellers, recent days counting most: the same list for everyone."""
+
+    name = "popular"
+
+    def prior(self, history: History, today: int) -> Floats:
+        return history.sales.recent_share(today)
+
+    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
+        score = super().scorer(history, today, eligible)
+        return lambda baskets, visits, _: score(baskets, visits._replace(end=visits.first), None)
 
 
 class BuyAgain(Counting):

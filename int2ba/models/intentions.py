@@ -1,7 +1,11 @@
 """The intention recognizer and the coupled intention chains of Wang et al. (IJCAI 2020)."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
+
+from int2ba.core.arrays import Flags
 
 
 class IntentionRecognizer(nn.Module):
@@ -24,34 +28,48 @@ class IntentionRecognizer(nn.Module):
 class CoupledIntentionUnit(nn.Module):
     """One step of every chain (eqs. 3 to 9). The chains share their weights, as in the paper.
 
-    Each of the paper's matrices acts on a concatenation, so it splits by columns. The parts that
-    see only the action are gathered in `from_action`, and run for all steps at once.
+    Each of the paper's matrices acts on a concatenation, so it splits by columns. The columns that
+    see the action are gathered in `from_action`, which runs for all steps at once. A unit that is
+    not `coupled` leaves out eqs. 5 to 7, and is then a GRU.
     """
 
-    def __init__(self, inputs: int, dim: int) -> None:
+    def __init__(self, inputs: int, dim: int, coupled: bool = True) -> None:
         super().__init__()
-        self.from_action = nn.Linear(inputs, 3 * dim)  # into r, z and the candidate state
-        self.influence_from_action = nn.Linear(inputs, dim, bias=False)  # W_g
-        self.from_state = nn.Linear(dim, 2 * dim, bias=False)  # into r and z
-        self.attention = nn.Linear(dim, 1, bias=False)  # W_a; b_a cancels in the softmax
-        self.influence_from_others = nn.Linear(dim, dim, bias=False)  # W_c
-        self.candidate = nn.Linear(2 * dim, dim, bias=False)  # W_o
+        self.coupled = coupled
+        self.from_action = nn.Linear(inputs, 3 * dim)  # W_r, W_z and W_o, with their biases
+        self.from_state = nn.Linear(dim, 2 * dim, bias=False)  # W_r and W_z
+        self.candidate = nn.Linear(2 * dim if coupled else dim, dim, bias=False)  # W_o
+        if coupled:
+            self.attention = nn.Linear(dim, 1, bias=False)  # W_a; b_a cancels in the softmax
+            self.influence_of_action = nn.Linear(inputs, dim, bias=False)  # W_g
+            self.influence_of_others = nn.Linear(dim, dim, bias=False)  # W_c
 
-    def prepare(self, actions: Tensor) -> Tensor:
-        """(..., inputs) -> (..., 4 * dim)."""
-        return torch.cat([self.from_action(actions), self.influence_from_action(actions)], dim=-1)
+    def prepare(self, actions: Tensor) -> list[Tensor]:
+        """(..., inputs) -> the action's terms in the two gates, the candidate and the influence."""
+        terms = self.from_action(actions).tensor_split([self.from_state.out_features], dim=-1)
+        return [*terms, self.influence_of_action(actions)] if self.coupled else list(terms)
 
-    def forward(self, prepared: Tensor, state: Tensor) -> Tensor:
-        """(n, intentions, 4 * dim) and (n, intentions, dim) -> the next state."""
-        dim = state.shape[-1]
-        to_gates, to_candidate, to_influence = prepared.split([2 * dim, dim, dim], dim=-1)
-        reset, keep = (to_gates + self.from_state(state)).sigmoid().chunk(2, dim=-1)
-        others = self._others(state)
-        influence = (to_influence + self.influence_from_others(others)).sigmoid()
-        gated = torch.cat([reset * state, influence * others], dim=-1)
-        return torch.lerp((to_candidate + self.candidate(gated)).tanh(), state, keep)
+    def forward(self, terms: Sequence[Tensor], state: Tensor) -> Tensor:
+        """(n, intentions, dim) states -> the next states."""
+        reset, keep = (terms[0] + self.from_state(state)).sigmoid().chunk(2, dim=-1)
+        gated = reset * state
+        if self.coupled:
+            others = self._others(state)
+            influence = (terms[2] + self.influence_of_others(others)).sigmoid()
+            gated = torch.cat([gated, influence * others], dim=-1)
+        return torch.lerp((terms[1] + self.candidate(gated)).tanh(), state, keep)
 
     def _others(self, state: Tensor) -> Tensor:
         """For each chain, the other chains' states weighed by attention (eqs. 5 and 6)."""
         weighted = self.attention(state).softmax(dim=-2) * state
         return weighted.sum(dim=-2, keepdim=True) - weighted
+
+
+def run_chains(unit: CoupledIntentionUnit, actions: Tensor, real: Flags, state: Tensor) -> Tensor:
+    """(n, steps, intentions, inputs) actions -> the last states. Steps not `real` are skipped."""
+    mask = torch.from_numpy(real).to(state.device)
+    steps = zip(*(term.unbind(dim=1) for term in unit.prepare(actions)), strict=True)
+    for step, terms in enumerate(steps):
+        if real[:, step].any():
+            state = torch.where(mask[:, step, None, None], unit(terms, state), state)
+    return state

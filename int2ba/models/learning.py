@@ -17,7 +17,10 @@ from int2ba.core.vocabulary import Vocabulary
 from int2ba.errors import TrainingError, UsageError
 from int2ba.models.tokens import carry_over
 
-QUARTER = 91
+FULL_TRAINING_EVERY = 28  # days, under --train auto
+QUARTER, YEAR = 91, 365
+MOST_NEW = 20_000
+OLDER_DAYS = 12
 OLDER_FOR_EACH_NEW = 6
 
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
@@ -41,28 +44,41 @@ class Lesson:
     def __post_init__(self) -> None:
         self.random = np.random.default_rng([self.seed, self.through])
 
-    def targets(self, days: int, most: int) -> Ints:
-        """Up to `most` baskets to learn from, out of the last `days` days.
+    def targets(self, most: int) -> Ints:
+        """Up to `most` baskets to learn from, out of the last year.
 
         Where there are more, they come from fewer, later days, but never from less than a quarter.
         """
         baskets = self.history.baskets
-        found = baskets.returning(self.through - days + 1, self.through)
+        found = baskets.returning(self.through - YEAR + 1, self.through)
         if len(found) > most:
             first_day = min(np.sort(baskets.day[found])[-most], self.through - QUARTER)
             found = found[baskets.day[found] >= first_day]
         return self.sample(found, most)
 
-    def new_and_older(self, most: int, older_days: int, days: int) -> Ints:
-        """For fine-tuning: baskets that the weights have not seen, and some days that they have."""
+    def unseen(self) -> Ints:
+        """For fine-tuning: the baskets that the weights have not seen."""
         assert self.since is not None
+        return self.sample(self.history.baskets.returning(self.since + 1, self.through), MOST_NEW)
+
+    def older(self, last_day: int, days: int, most: int) -> Ints:
+        """Baskets from a few random days of the year up to `last_day`."""
         baskets = self.history.baskets
-        new = self.sample(baskets.returning(self.since + 1, self.through), most)
-        older = baskets.returning(self.through - days + 1, self.since)
-        older = older[
-            np.isin(baskets.day[older], self.sample(np.unique(baskets.day[older]), older_days))
-        ]
-        return np.append(self.sample(older, OLDER_FOR_EACH_NEW * len(new)), new)
+        found = baskets.returning(last_day - YEAR + 1, last_day)
+        chosen = self.sample(np.unique(baskets.day[found]), days)
+        return self.sample(found[np.isin(baskets.day[found], chosen)], most)
+
+    def rehearsed(self, new: Ints) -> Ints:
+        """For fine-tuning: older baskets to mix with the `new`, lest it chase one day."""
+        assert self.since is not None
+        return self.older(self.since, OLDER_DAYS, min(OLDER_FOR_EACH_NEW * len(new), MOST_NEW))
+
+    def batches(self, values: Ints, size: int, epochs: int, fewest: int) -> list[Ints]:
+        """A small shop gets more epochs from scratch, to make up the `fewest` steps."""
+        count = -(-len(values) // size)
+        epochs = max(epochs, fewest // count) if self.since is None else epochs
+        shuffled = (self.random.permutation(values) for _ in range(epochs))
+        return [batch for epoch in shuffled for batch in np.array_split(epoch, count)]
 
     def sample(self, values: Ints, most: int) -> Ints:
         if len(values) <= most:
@@ -119,19 +135,23 @@ def choose_device(name: str) -> torch.device:
 def descend(
     net: nn.Module,
     loss: Callable[[Any], Tensor],
-    batches: Sequence[Any],
-    rate: float,
-    decay: float,
-    lesson: Lesson,
-    description: str,
+    batches: Iterable[Any],
+    optimisers: Sequence[torch.optim.Optimizer],
+    rates: Sequence[float] | None = None,
 ) -> None:
-    """AdamW over `batches`, with a rate that rises for a tenth of them and then falls to zero."""
-    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=decay, fused=True)
+    """One step for each batch. `rates`, if given, has a learning rate for each."""
     net.train()
-    for number, batch in enumerate(lesson.progress(batches, description)):
-        done = (number + 0.5) / len(batches)
-        optimiser.param_groups[0]["lr"] = rate * min(done / 0.1, (1 - done) / 0.9)
-        optimiser.zero_grad()
+    for number, batch in enumerate(batches):
+        net.zero_grad()
         loss(batch).backward()
-        optimiser.step()
+        for optimiser in optimisers:
+            if rates:
+                optimiser.param_groups[0]["lr"] = rates[number]
+            optimiser.step()
     net.eval()
+
+
+def rise_and_fall(rate: float, steps: int) -> list[float]:
+    """Learning rates that rise to `rate` over a tenth of the steps, then fall to zero."""
+    done = (np.arange(steps) + 0.5) / steps
+    return (rate * np.minimum(done / 0.1, (1 - done) / 0.9)).tolist()

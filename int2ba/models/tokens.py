@@ -15,11 +15,11 @@ from int2ba.core.vocabulary import Vocabulary
 UNKNOWN = 0  # the row of every token that the vocabulary lacks; it stays zero
 
 
-def named(kind: str, values: pa.ChunkedArray) -> pa.Array:
+def named(kind: str, values: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Tokens such as "category:milk"."""
     text = pa.large_string()
     joined = pc.binary_join_element_wise(pa.scalar(kind, text), values, pa.scalar(":", text))
-    return joined.combine_chunks()
+    return joined.combine_chunks() if isinstance(joined, pa.ChunkedArray) else joined
 
 
 def item_tokens(history: History, through: int, kinds: Sequence[str], least: int) -> pa.Array:
@@ -45,6 +45,6 @@ def carry_over(old: nn.Module, was: Vocabulary, new: nn.Module, now: Vocabulary)
     weights = old.state_dict()
     for name, target in new.state_dict().items():
         if name.endswith("tokens"):
-            target[..., rows, :] = weights[name].to(target.device)
+            target[rows] = weights[name].to(target.device)
         else:
             target.copy_(weights[name])

@@ -1,14 +1,17 @@
-"""Plans the next basket of every customer."""
+"""Plans the next basket of every customer, and says when they are likely to come for it."""
 
 import logging
 
 import numpy as np
+import pyarrow as pa
 
 from int2ba.core.blocks import blocks, in_parallel
+from int2ba.core.returns import outlook
+from int2ba.core.storage import save_table
 from int2ba.settings import Settings
 from int2ba.store.atomic import building
 from int2ba.store.home import Home
-from int2ba.store.plans import save_plans
+from int2ba.store.plans import StoredPlans, save_plans
 from int2ba.store.records import Run
 from int2ba.store.release import Release
 from int2ba.terminal import progress
@@ -19,9 +22,20 @@ log = logging.getLogger(__name__)
 def plan(settings: Settings, run: Run) -> None:
     home = Home(settings.home)
     release = Release(home, run, settings.device)
-    baskets, planner = release.history.baskets, release.planner
-    visits = baskets.next_visits(np.arange(len(release.history.customers)))
+    history, baskets, planner = release.history, release.history.baskets, release.planner
+    visits = baskets.next_visits(np.arange(len(history.customers)))
     work = progress(blocks(len(visits.first)), "Planning baskets")
     with building(home.plans(run)) as folder:
         save_plans(folder, in_parallel(lambda rows: planner.plan(baskets, visits.take(rows)), work))
+        customers = {
+            "user_id": history.customers.ids,
+            **outlook(baskets, run.day, settings.seed)._asdict(),
+            "basket_size": np.concatenate([part.size for _, part in StoredPlans(folder)]),
+            "baskets": visits.end - visits.first,
+            "last_day": baskets.day[visits.end - 1],
+        }
+        save_table(folder / "outlook.arrow", pa.table(customers))
+        items = history.catalogue.append_column("intention", pa.array(planner.intention))
+        shares = pa.array(history.sales.recent_share(run.day))
+        save_table(folder / "item_intentions.arrow", items.append_column("share", shares))
     log.info(f"Planned the baskets of {len(visits.first):,} customers with {run.model_version}.")

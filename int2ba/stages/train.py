@@ -8,7 +8,7 @@ from int2ba.core.days import day_date, day_number
 from int2ba.core.history import History
 from int2ba.core.holdout import enough_to_learn, last_training_day
 from int2ba.errors import UsageError
-from int2ba.models.learning import Lesson, choose_device
+from int2ba.models.learning import FULL_TRAINING_EVERY, Lesson, choose_device
 from int2ba.models.registry import (
     DEFAULT,
     LEARNERS,
@@ -25,7 +25,6 @@ from int2ba.terminal import progress
 
 log = logging.getLogger(__name__)
 
-FULL_TRAINING_EVERY = 28  # days, under --train auto
 HELD = (
     "Training is on hold since a rollback, so the restored model plans on fresh data. "
     "To resume, start a run by hand with --train full or --train finetune."

@@ -29,7 +29,7 @@ def save_plans(folder: Path, blocks: Iterable[Plans]) -> None:
 
 class StoredPlans:
     def __init__(self, folder: Path) -> None:
-        self._parts = [Plans(**map_arrays(part)) for part in sorted(folder.iterdir())]
+        self._parts = [Plans(**map_arrays(part)) for part in sorted(folder.glob("[0-9]*"))]
         self._first = offsets(np.array([len(part.size) for part in self._parts]))
 
     def __iter__(self) -> Iterator[tuple[int, Plans]]:

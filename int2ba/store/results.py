@@ -11,6 +11,7 @@ from pathlib import Path
 
 import duckdb
 
+from int2ba.core.storage import map_table
 from int2ba.database import connect, new_database, step
 from int2ba.store.atomic import building, remove
 from int2ba.store.home import Home
@@ -33,6 +34,10 @@ def build(home: Home, run: Run, runs: list[Run]) -> str:
             source=run.source,
             version=run.model_version,
         )
+        for name in ("outlook", "item_intentions"):
+            db.register(name, map_table(home.plans(run) / f"{name}.arrow"))
+        step(db, "publish/customers", as_of=run.as_of)
+        step(db, "publish/intentions")
         step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
     # The name holds the file's digest, which later tells whether anyone changed it.
     name = f"{run.id}_{now():%H%M%S%f}_{_digest(folder / 'new.duckdb')}.duckdb"

@@ -7,8 +7,8 @@ from scipy.special import expit
 from int2ba.core.arrays import best_first
 from int2ba.core.calibration import Calibration
 from int2ba.core.metrics import basket_f1, ndcg, paired_gain, recall
-from int2ba.core.ranking import NO_ITEM, Excluded, Ranked, Shelf, rank
-from int2ba.core.scoring import Scores
+from int2ba.core.ranking import NO_ITEM, Ranked, Shelf, rank
+from int2ba.core.scoring import ItemLists, Scores
 from int2ba.errors import TrainingError
 
 ITEMS = 12
@@ -20,7 +20,7 @@ def ranked(scored, values, eligible, barred, k):
     return rank(
         Scores(np.array([0, len(scored)]), np.int32(scored), np.float32(values)),
         Shelf(allowed, np.int32(eligible), np.full(ITEMS, -5, np.float32)),
-        Excluded(np.array([0, len(barred)]), np.int32(barred)),
+        ItemLists(np.array([0, len(barred)]), np.int32(barred)),
         k,
     )
 

@@ -2,12 +2,15 @@
 
 import json
 import re
+from typing import get_args
 
 import pandas as pd
 import pytest
 
 import int2ba
-from int2ba.models import default
+from int2ba.models.default import model as default
+from int2ba.models.registry import LEARNERS, UNTRAINED
+from int2ba.settings import ModelName
 from tests.shops import day, frame, query
 
 PLANS = "select * exclude (model_version) from next_baskets order by user_id, rank"
@@ -134,7 +137,7 @@ def test_ten_customers_with_one_item_each_and_a_null_price():
 
 def test_training_that_blows_up_leaves_the_live_model(home, shop, monkeypatch):
     before = query(home, "from next_baskets")
-    monkeypatch.setattr(default, "FINETUNE", default.FINETUNE._replace(head_rate=1e30, epochs=3))
+    monkeypatch.setattr(default, "HEAD_FINETUNE_RATE", 1e30)
     with pytest.raises(int2ba.Int2BaError, match="not finite"):
         int2ba.run(**shop.files, as_of=day(99), home=home)
     assert query(home, "from next_baskets") == before
@@ -146,3 +149,45 @@ def test_a_folder_with_other_peoples_models_is_not_taken_as_a_home(shop, tmp_pat
     with pytest.raises(int2ba.UsageError, match="not an Int2Ba home"):
         int2ba.run(**shop.files, home=tmp_path)
     assert (tmp_path / "models" / "precious").exists()
+
+
+def test_the_customers_table(first_night, shop):
+    known = shop.frame[shop.frame.purchased_at < day(90)].groupby("user_id").purchased_at
+    assert query(
+        first_night, "select user_id, baskets, last_visit from customers order by 1"
+    ) == list(known.agg(["nunique", "max"]).itertuples(name=None))
+    assert not query(
+        first_night,
+        """from customers join (select user_id, count(*) filter (in_basket) as planned
+                                from next_baskets group by 1) using (user_id)
+           where basket_size <> planned or visit_within_7_days not between 0 and 1
+               or (visit_within_7_days >= 0.5) <> coalesce(expected_next_visit < as_of + 7, false)
+        """,
+    )
+
+
+def test_the_intentions_table_describes_the_intentions_in_the_plans(first_night):
+    rows = query(
+        first_night, "select intention, share_of_purchases, categories, items from intentions"
+    )
+    planned = query(first_night, "select distinct intention, item_name from next_baskets")
+    assert {row[0] for row in rows} == {row[0] for row in planned}
+    assert sum(row[1] for row in rows) == pytest.approx(1, abs=1e-3)
+    assert all(
+        categories and (number, items[0]) in planned for number, _, categories, items in rows
+    )
+
+
+def test_the_settings_offer_every_model():
+    assert set(get_args(ModelName)) == {*LEARNERS, *UNTRAINED}
+
+
+@pytest.mark.parametrize("name", ["int2ba-paper", "anam", "tifu-knn", "popular"])
+def test_another_model_does_the_whole_job(shop, name):
+    for number in (90, 95):
+        results = int2ba.run(**shop.files, as_of=day(number), model=name)
+    assert results.run.model_version.startswith(name) and results.run.source == "model"
+    assert results.run.training == ("finetune" if name in LEARNERS else "none")
+    planner = int2ba.load()
+    pd.testing.assert_frame_equal(planner.plan("c1", k=21)[:20], planner.plan("c1"), atol=1e-4)
+    assert len(planner.plan("new", cart=["i1"], history=frame(("new", 94, "i2")))) == 20

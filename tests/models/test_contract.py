@@ -2,8 +2,11 @@
 
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 import torch
 
@@ -14,7 +17,7 @@ from int2ba.core.planning import BasketPlanner
 from int2ba.core.replay import replay
 from int2ba.models.learning import Lesson
 from int2ba.models.registry import LEARNERS, UNTRAINED, Manifest, load_learner, save_model
-from tests.shops import day, history_of
+from tests.shops import day, frame, history_of
 
 CPU = torch.device("cpu")
 THROUGH, TODAY = day_number(day(84)), day_number(day(100))
@@ -34,6 +37,38 @@ def plans(model, history, visits=None):
 def copy_of(model, folder):
     save_model(model, Manifest(model.name, "", "", None, 0), folder)
     return load_learner(folder, CPU)
+
+
+@pytest.fixture(scope="module")
+def shop():
+    """Everyone buys bread, and otherwise only from the aisle that their id begins with."""
+    random = np.random.default_rng(0)
+    baskets = [
+        (
+            f"{aisle}{n}",
+            number,
+            "bread " + " ".join(f"{aisle}{i}" for i in random.integers(10, size=4)),
+        )
+        for aisle in "ABC"
+        for n in range(40)
+        for number in range(n % 12, 100, 12)
+    ]
+    purchases = frame(*baskets)
+    ids = purchases.item_id.drop_duplicates()
+    return SimpleNamespace(
+        frame=purchases, catalogue=pa.table({"item_id": ids, "category": ids.str[0]})
+    )
+
+
+@pytest.fixture(scope="module")
+def history(shop):
+    return history_of(shop.frame, shop.catalogue)
+
+
+def share_from_own_aisle(model, history):
+    first = history.items.ids.take(plans(model, history).item[:, :6].ravel()).to_pylist()
+    owners = np.repeat(history.customers.ids.to_pylist(), 6)
+    return np.mean([item[0] in (owner[0], "b") for item, owner in zip(first, owners, strict=True)])
 
 
 @pytest.fixture(scope="module", params=[*UNTRAINED, *LEARNERS])
@@ -59,14 +94,16 @@ def test_every_customer_gets_twenty_distinct_real_items(model, history):
 
 
 def test_an_empty_history_gets_a_full_list(model, history):
-    nobody = Visits(np.array([5]), np.array([5]))
+    nobody = Visits(np.array([-1]), np.array([5]), np.array([5]))
     assert len(set(plans(model, history, nobody).item[0]) - {-1}) == 20
 
 
 def test_it_finds_the_planted_pattern(model, history):
-    result = replay(model, history, history.baskets.returning(THROUGH + 1, TODAY))
-    by_chance = 10 / len(history.items)
-    assert result.recall_at_10().mean() > 4 * by_chance
+    if model.name == "popular":
+        assert set(plans(model, history).item[:, 0]) == {history.items.find("bread")}
+        assert share_from_own_aisle(model, history) < 0.5
+    else:
+        assert share_from_own_aisle(model, history) > 0.6
 
 
 def test_it_reads_nothing_from_the_planned_day_or_later(model, shop, history):
@@ -88,6 +125,7 @@ def test_saving_and_loading_changes_no_plan(learner, history, tmp_path):
     assert {file.suffix for file in (tmp_path / "version").iterdir()} == {".json", ".safetensors"}
 
 
+@pytest.mark.parametrize("model", ["int2ba", "int2ba-paper", "anam"], indirect=True)
 def test_training_reads_no_day_after_its_last(learner, shop, history):
     later = shop.frame.purchased_at > day(84)
     shuffled = shop.frame.copy()
@@ -98,14 +136,14 @@ def test_training_reads_no_day_after_its_last(learner, shop, history):
 
 def test_fine_tuning_takes_in_new_customers_and_items(learner, shop, tmp_path):
     recent = shop.frame[shop.frame.purchased_at > day(84)]
-    newcomers = recent.assign(user_id="0" + recent.user_id, item_id="0 sorts first")
-    grown = history_of(shop.frame.merge(newcomers, how="outer"), shop.catalogue)
+    newcomers = recent.assign(user_id=recent.user_id + " new")
+    launch = recent[::20].assign(item_id="0 sorts first")
+    grown = history_of(pd.concat([shop.frame, newcomers, launch]), shop.catalogue)
     model = copy_of(learner, tmp_path / "version")
     model.fit(Lesson(grown, TODAY - 1, since=THROUGH))
     assert model.vocabulary.find("item_id:0 sorts first") >= 0
     assert learner.vocabulary.find("item_id:0 sorts first") < 0
-    result = replay(model, grown, grown.baskets.returning(THROUGH + 1, TODAY))
-    assert result.recall_at_10().mean() > 40 / len(grown.items)
+    assert share_from_own_aisle(model, grown) > 0.6
 
 
 def test_the_models_need_neither_the_database_nor_the_settings():

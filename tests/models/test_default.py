@@ -3,12 +3,12 @@ import pyarrow as pa
 import torch
 
 from int2ba.core.days import day_number
-from int2ba.core.features.candidates import Candidates
 from int2ba.core.features.shop import shop_day
 from int2ba.core.replay import replay
+from int2ba.core.scoring import ItemLists
 from int2ba.core.vocabulary import Vocabulary
-from int2ba.models.chains import IntentionNet
 from int2ba.models.counting import Trend
+from int2ba.models.default.chains import IntentionNet
 from int2ba.models.registry import load_learner
 from int2ba.models.tokens import carry_over
 from tests.shops import day
@@ -27,17 +27,17 @@ def test_it_beats_trend_on_days_that_it_has_not_seen(first_night, history):
 def test_intentions_favour_what_a_customer_goes_on_to_buy(first_night, history):
     baskets, today = history.baskets, day_number(day(90))
     targets = baskets.returning(today, today + 9)
-    vectors = live_model(first_night)._vectors(history)
+    vectors = live_model(first_night).vectors(history)
     wishes = vectors.wishes(baskets, baskets.visits_before(targets), shop_day(history, today + 9))
     start, lines = baskets.lines(targets)
-    theirs = vectors.lift(wishes, Candidates(start, baskets.item[lines]))
-    others = vectors.lift(wishes, Candidates(start, np.roll(baskets.item[lines], 500)))
+    theirs = vectors.lift(wishes, ItemLists(start, baskets.item[lines]))
+    others = vectors.lift(wishes, ItemLists(start, np.roll(baskets.item[lines], 500)))
     assert np.log(theirs).mean() > np.log(others).mean() + 0.05
 
 
 def test_embeddings_follow_their_tokens_when_the_vocabulary_grows():
     was, now = Vocabulary.of(pa.array(["b", "d"])), Vocabulary.of(pa.array(["a", "b", "c", "d"]))
-    old, new = IntentionNet(2), IntentionNet(4)
+    old, new = IntentionNet(np.zeros(2, bool)), IntentionNet(np.zeros(4, bool))
     carry_over(old, was, new, now)
-    assert torch.equal(new.tokens[:, [0, 2, 4]], old.tokens)
+    assert torch.equal(new.tokens[[0, 2, 4]], old.tokens)
     assert torch.equal(new.read_out.weight, old.read_out.weight)

@@ -7,7 +7,7 @@ import torch
 
 import int2ba
 from int2ba.job import Order, run_job
-from int2ba.models.default import Int2Ba
+from int2ba.models.default.model import Int2Ba
 from int2ba.settings import load_settings
 from int2ba.stages.gate import decide
 from int2ba.stages.rollback import rollback

@@ -1,25 +1,19 @@
 """The few items worth scoring for a visit: their own, the trending, and likely new ones."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from int2ba.core.arrays import Floats, Ints, compiled
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.features.shop import TRENDING, ShopDay
+from int2ba.core.scoring import ItemLists
 
 OWN = 150
 FROM_CATEGORIES = 30
 HALF_LIFE = 60.0
 
 
-class Candidates(NamedTuple):
-    start: Ints  # (visits + 1,)
-    item: Ints  # distinct within a visit
-
-
 @compiled
-def candidates(baskets: Baskets, visits: Visits, shop: ShopDay, retrieved: Ints) -> Candidates:
+def candidates(baskets: Baskets, visits: Visits, shop: ShopDay, retrieved: Ints) -> ItemLists:
     """`retrieved` is (visits, n): further items that the caller wants scored."""
     count = len(visits.first)
     most = OWN + TRENDING + FROM_CATEGORIES + retrieved.shape[1]
@@ -72,7 +66,7 @@ def candidates(baskets: Baskets, visits: Visits, shop: ShopDay, retrieved: Ints)
             _best(pool[:size], merit[:size], FROM_CATEGORIES), visit, chosen_for, chosen, end
         )
         start[visit + 1] = end
-    return Candidates(start, chosen[:end])
+    return ItemLists(start, chosen[:end])
 
 
 @compiled

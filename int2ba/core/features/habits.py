@@ -9,9 +9,9 @@ import numpy as np
 
 from int2ba.core.arrays import Floats, compiled
 from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.features.candidates import Candidates
-from int2ba.core.features.layout import CUSTOMER, FEATURES, ITEM, records
-from int2ba.core.features.shop import ShopDay
+from int2ba.core.features.layout import CUSTOMER, FEATURES, GUESS_SCALE, ITEM, records
+from int2ba.core.features.shop import SCALE, ShopDay
+from int2ba.core.scoring import ItemLists
 
 Record = Any
 
@@ -21,6 +21,7 @@ _GROUP = (
     "small",
     "days_since",
     "days_since_first",
+    "baskets_since",
     "lines",
     "items",
     "weight",
@@ -30,8 +31,8 @@ GROUP = np.dtype([(name, np.float32) for name in _GROUP])
 ITEM_COLUMNS, CUSTOMER_COLUMNS = len(ITEM), len(CUSTOMER)
 
 
-def habits(baskets: Baskets, visits: Visits, shop: ShopDay, chosen: Candidates) -> Floats:
-    """(candidates, FEATURES), with `lift` left at zero."""
+def habits(baskets: Baskets, visits: Visits, shop: ShopDay, chosen: ItemLists) -> Floats:
+    """(candidates, FEATURES), with INTENTION left at zero."""
     matrix = np.zeros((len(chosen.item), len(FEATURES)), np.float32)
     _fill(baskets, visits, shop, chosen, matrix, records(matrix, FEATURES))
     return matrix
@@ -42,7 +43,7 @@ def _fill(
     baskets: Baskets,
     visits: Visits,
     shop: ShopDay,
-    chosen: Candidates,
+    chosen: ItemLists,
     matrix: Floats,
     rows: Record,
 ) -> None:
@@ -59,6 +60,7 @@ def _fill(
             categories[shop.category[item]] = departments[shop.department[item]] = blank
             for column in range(ITEM_COLUMNS):
                 matrix[n, column] = shop.items[item, column]
+            rows[n].guess = GUESS_SCALE * (rows[n].share_2 + rows[n].share_28) / (3 * SCALE)
         if first == end or low == high:
             continue
 
@@ -83,6 +85,7 @@ def _fill(
                 category = categories[shop.category[item]]
                 _tally(category, ago, days_30, days_90, small)
                 category.items += new
+                category.baskets_since = back
                 category.price += shop.appeal[item, 2] ** 2
                 _tally(departments[shop.department[item]], ago, days_30, days_90, small)
                 if row_of[item] < low:
@@ -92,6 +95,9 @@ def _fill(
                     row.days_since_first, row.share_since_first = ago, back
                 else:
                     row.last_gap = row.days_since - ago
+                    log_gap = np.log(row.last_gap)
+                    row.overdue += log_gap
+                    row.gap_spread += log_gap**2
                 row.times += 1
                 row.days_7 += days_7
                 row.days_30 += days_30
@@ -102,6 +108,8 @@ def _fill(
                 row.share_on_weekday += weekday
                 row.days_since, row.baskets_since = ago, back
                 row.last_quantity = min(baskets.quantity[line], 1000)
+                row.stocked_up += row.last_quantity
+                row.last_company = len(lines)
                 row.price_over_paid = baskets.price[line]
 
         count, bought = end - first, baskets.line_start[end] - baskets.line_start[first]
@@ -146,16 +154,22 @@ def _tally(group: Record, ago: float, days_30: float, days_90: float, small: flo
 
 @compiled
 def _finish_habit(row: Record, count: int, weights: float, weekdays: float, price: float) -> None:
-    """Turns the sums into rates. Until now two columns held their denominators."""
+    """Turns the sums into rates. Until now some columns held what their rates are made from."""
     baskets_since_first, paid = row.share_since_first, row.price_over_paid
+    row.guess += GUESS_SCALE * row.days_90 / (weights + 4)
     row.share = 30 * row.times / count
     row.share_since_first = 10 * row.times / baskets_since_first
     row.share_of_small *= 100 / (weights + 0.5)
     row.share_on_weekday *= 20 / (weekdays + 1)
     row.price_over_paid = min(price / paid, 2) ** 2 if paid > 0 else 1
+    row.stocked_up = 3 * row.last_quantity * row.times / (row.stocked_up + 1e-6)
     if row.times > 1:
         row.mean_gap = (row.days_since_first - row.days_since) / (row.times - 1)
         row.due = row.days_since / row.mean_gap
+        mean = row.overdue / (row.times - 1)
+        variance = max(row.gap_spread / (row.times - 1) - mean**2, 0)
+        row.gap_spread = np.sqrt(variance + 0.5 / row.times)
+        row.overdue = np.exp(1 + np.tanh((np.log(row.days_since) - mean) / row.gap_spread / 2))
 
 
 @compiled
@@ -164,6 +178,7 @@ def _finish_category(row: Record, group: Record, count: int, weights: float) -> 
         return
     row.category_times, row.category_share = group.times, 30 * group.times / count
     row.category_days_30, row.category_days_since = group.days_30, group.days_since
+    row.category_baskets_since = group.baskets_since
     row.category_variety = group.items / group.lines
     row.category_small = 100 * group.small / (weights + 0.5)
     row.part_of_category = 5 * row.days_90 / (group.weight + 1e-6)

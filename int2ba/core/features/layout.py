@@ -32,17 +32,36 @@ HABIT = (
     *("baskets_70", "baskets_95"),  # counts that keep so many percent from basket to basket
     *("days_since", "baskets_since", "days_since_first", "mean_gap", "last_gap"),
     "due",  # days since over the mean gap
+    *("gap_spread", "overdue"),  # of their log gaps, and how far the present wait stands out
+    *("stocked_up", "last_company"),  # the last quantity over their usual, and its basket's size
     *("last_quantity", "price_over_paid", "latest_in_category"),
 )
 CATEGORY = (
     *("category_times", "category_share", "category_days_30", "category_days_since"),
-    *("category_due", "category_variety", "category_small", "part_of_category"),
+    *(
+        "category_due",
+        "category_baskets_since",
+        "category_variety",
+        "category_small",
+        "part_of_category",
+    ),
     "price_in_category",  # over what they pay there
 )
 DEPARTMENT = (
     *("department_share", "department_days_30", "department_days_since", "part_of_department"),
 )
-FEATURES = (*ITEM, *CUSTOMER, *HABIT, *CATEGORY, *DEPARTMENT, "lift")
+INTENTION = ("lift", "unrated")  # from the intention network; or a flag that it was not asked
+# Last comes a rough chance of a purchase, times GUESS_SCALE, which the head learns to correct.
+GUESS_SCALE = 10_000
+FEATURES = (*ITEM, *CUSTOMER, *HABIT, *CATEGORY, *DEPARTMENT, *INTENTION, "guess")
+CART = (
+    *("cart_size", "cart_familiar"),  # the latter: how much their past baskets resemble it
+    *("together", "strongest"),  # the item's share of baskets with a cart item: summed, and at most
+    "category_together",
+    "own_together",  # its share of their own baskets that resemble the cart
+    *("category_in_cart", "department_in_cart"),
+    "twin_in_cart",  # the same category at the same price, as flavours of one product are
+)
 
 
 def records(matrix: Floats, names: tuple[str, ...]) -> np.recarray:

@@ -7,11 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from int2ba.core.arrays import Flags, Floats, Ints, row_numbers, spans
-from int2ba.models.learning import Lesson, descend
+from int2ba.core.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
+from int2ba.models.learning import Lesson, descend, rise_and_fall
 
-WIDTHS = (64, 32)
+WIDTHS = [64, 32]
 BATCH = 256  # baskets
+FEWEST_STEPS = 40
 DECAY = 0.05
 POSITIVE_WEIGHT = 3.0
 NEGATIVE_WEIGHT = 0.25
@@ -19,28 +20,41 @@ LOG_LOSS_SHARE = 0.3
 
 
 class Head(nn.Module):
+    """Corrects a first guess at the log-odds: the last feature plus `offset`.
+
+    It starts from no correction, so a small shop or an unheard-of habit still gets a sane score.
+    """
+
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, features: int) -> None:
+    def __init__(self, features: int, offset: float = 0.0) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(features))
         self.register_buffer("scale", torch.ones(features))
-        self.first = nn.Linear(features, WIDTHS[0])
-        self.second = nn.Linear(*WIDTHS)
+        self.first = nn.Linear(features, 2 * WIDTHS[0])
+        self.second = nn.Linear(WIDTHS[0], WIDTHS[1])
         self.last = nn.Linear(WIDTHS[1], 1)
-        nn.init.constant_(self.last.bias, -3.0)
+        nn.init.zeros_(self.last.weight)
+        nn.init.constant_(self.last.bias, offset)
 
     def standardise_for(self, features: Tensor) -> None:
+        features = features[:: len(features) // 200_000 + 1].float()
         self.mean.copy_(features.mean(dim=0))
         self.scale.copy_(1 / (features.std(dim=0, correction=0) + 0.05))
 
     def forward(self, features: Tensor) -> Tensor:
         """(n, features), after log1p -> (n,). Standardising is folded into the first layer."""
         weight = self.first.weight * self.scale
-        hidden = functional.linear(features, weight, self.first.bias - weight @ self.mean)
-        hidden = self.second(functional.silu(hidden, inplace=not self.training))
-        return self.last(functional.silu(hidden, inplace=not self.training)).squeeze(1)
+        bias = self.first.bias - weight @ self.mean
+        # Gated units, because the evidence multiplies: a habit counts only as far as it is due.
+        gate, value = (
+            functional.linear(features, *half)
+            for half in zip(weight.chunk(2), bias.chunk(2), strict=True)
+        )
+        hidden = self.second(functional.silu(gate, inplace=not self.training) * value)
+        score = self.last(functional.silu(hidden, inplace=not self.training)).squeeze(1)
+        return score + features[:, -1]
 
 
 class Examples(NamedTuple):
@@ -52,21 +66,32 @@ class Examples(NamedTuple):
     bought: Flags  # (rows,)
     stands_for: Floats  # (rows,) how many candidates each sampled row represents
 
+    @classmethod
+    def joined(cls, parts: list["Examples"]) -> "Examples":
+        """Empties `parts` as it goes, so that the features are never in memory twice."""
+        start = offsets(np.concatenate([np.diff(part.start) for part in parts]))
+        size, bought, stands_for = (
+            np.concatenate([getattr(part, name) for part in parts])
+            for name in ("size", "bought", "stands_for")
+        )
+        features, end = (
+            parts[0].features.new_empty(len(bought), parts[0].features.shape[1]),
+            len(bought),
+        )
+        while parts:
+            last = parts.pop().features
+            features[end - len(last) : end] = last
+            end -= len(last)
+        return cls(start, size, features, bought, stands_for)
 
-def train_head(
-    head: Head, examples: Examples, lesson: Lesson, epochs: int, fewest_steps: int, rate: float
-) -> None:
+
+def train_head(head: Head, examples: Examples, lesson: Lesson, epochs: int, rate: float) -> None:
     """A softmax over each basket's candidates ranks them; log loss keeps the scores log-odds.
 
     A hit in a small basket moves NDCG and recall most, so it weighs most.
     """
     count, device = len(examples.size), head.mean.device
-    steps = -(-count // BATCH)
-    batches = [
-        batch
-        for _ in range(max(epochs, -(-fewest_steps // steps)))
-        for batch in np.array_split(lesson.random.permutation(count), steps)
-    ]
+    batches = lesson.batches(np.arange(count), BATCH, epochs, FEWEST_STEPS)
     features = examples.features.to(device)
     bought, stands_for = (
         torch.from_numpy(a).to(device) for a in (examples.bought, examples.stands_for)
@@ -91,4 +116,6 @@ def train_head(
         )
         return (ranking + LOG_LOSS_SHARE * log_loss) / len(batch)
 
-    descend(head, loss, batches, rate, DECAY, lesson, "Learning habits")
+    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=DECAY, fused=True)
+    work = lesson.progress(batches, "Learning habits")
+    descend(head, loss, work, [optimiser], rise_and_fall(rate, len(batches)))

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 
 from int2ba.core.arrays import Ints, row_numbers
-from int2ba.models.chains import HALVES, IntentionNet, half_of, window
-from int2ba.models.learning import Lesson, descend
+from int2ba.models.default.chains import IntentionNet, window
+from int2ba.models.learning import Lesson, descend, rise_and_fall
 
 BATCH = 256
 MOST_LINES = 4096  # predicted in one batch, so that a wholesale order cannot swamp it
@@ -20,23 +20,16 @@ def train_chains(
     """Softmax against the batch's other items. A batch comes from a few neighbouring days, so
     popularity and promotions cancel out, and the network learns only what is personal."""
     baskets, random = lesson.history.baskets, lesson.random
-    half = half_of(baskets, baskets.visits_before(targets))
-    batches = []
+    batches: list[Ints] = []
     for _ in range(epochs):
         order = np.argsort(baskets.day[targets] + DAYS_MIXED * random.random(len(targets)))
-        epoch = [
-            (side, batch)
-            for side in range(HALVES)
-            if len(own := targets[order[half[order] == side]])
-            for batch in np.array_split(own, -(-len(own) // BATCH))
-        ]
+        epoch = np.array_split(targets[order], -(-len(targets) // BATCH))
         batches += [epoch[n] for n in random.permutation(len(epoch))]
 
     def tensor(array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(rows.device)
 
-    def loss(batch: tuple[int, Ints]) -> Tensor:
-        side, chosen = batch
+    def loss(chosen: Ints) -> Tensor:
         seen = window(baskets, baskets.visits_before(chosen), baskets.day[chosen])
         start, lines = baskets.lines(chosen)
         kept = lesson.sample(np.arange(len(lines)), MOST_LINES)
@@ -45,10 +38,11 @@ def train_chains(
         used = np.zeros(len(rows), np.bool_)
         used[seen.item] = used[bought] = True
         place = used.cumsum() - 1
-        vectors = net.recognizer.split(net.embed(rows[tensor(np.flatnonzero(used))], side))
+        vectors = net.recognizer.split(net.embed(rows[tensor(np.flatnonzero(used))]))
         states = net(seen._replace(item=place[seen.item]), vectors)
         logits = states @ vectors.index_select(0, tensor(place[bought])).T + tensor(times).log()
         weight = tensor(np.diff(start)[visit]).rsqrt()
         return -(logits.log_softmax(dim=1)[tensor(visit), tensor(column)] @ weight) / len(chosen)
 
-    descend(net, loss, batches, rate, DECAY, lesson, "Learning intentions")
+    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=DECAY, fused=True)
+    descend(net, loss, batches, [optimiser], rise_and_fall(rate, len(batches)))

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from int2ba.core.arrays import Ints, spans
+from int2ba.core.arrays import Flags, Ints, spans
 from int2ba.core.baskets import Baskets, Visits
-from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer
+from int2ba.core.windows import latest_baskets
+from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains
 from int2ba.models.tokens import UNKNOWN
 
 INTENTIONS = 4
@@ -17,12 +18,6 @@ DIM = 16
 STEPS = 4  # latest baskets that the chains walk through
 TASTE_LINES = 100  # latest lines that set the chains' first state
 TEMPERATURE = 1.0
-HALVES = 2
-
-
-def half_of(baskets: Baskets, visits: Visits) -> Ints:
-    """Splits the customers in two, the same way every night, and without needing their ids."""
-    return baskets.day[np.minimum(visits.first, len(baskets.day) - 1)] % HALVES
 
 
 class Window(NamedTuple):
@@ -35,15 +30,11 @@ class Window(NamedTuple):
 
 
 def window(baskets: Baskets, visits: Visits, today: Ints | int) -> Window:
-    steps = visits.end[:, None] + np.arange(-STEPS, 0)
-    real = steps >= visits.first[:, None]
-    steps = steps * real
-    first = baskets.line_start[steps]
-    end = np.where(real, baskets.line_start[steps + 1], first)
+    day, first, end, real = latest_baskets(baskets, visits, STEPS)
     taste_end = baskets.line_start[visits.end]
     taste_first = np.maximum(baskets.line_start[visits.first], taste_end - TASTE_LINES)
     start, lines = spans(np.append(first, taste_first), np.append(end, taste_end))
-    ago = (np.reshape(today, (-1, 1)) - baskets.day[steps]) * real
+    ago = (np.reshape(today, (-1, 1)) - day) * real
     timing = np.stack([np.log1p(ago) / 3, np.log1p(end - first) / 2], axis=-1) - 1
     return Window(start, baskets.item[lines], timing.astype(np.float32), real)
 
@@ -51,25 +42,24 @@ def window(baskets: Baskets, visits: Visits, today: Ints | int) -> Window:
 class IntentionNet(nn.Module):
     """The paper's recognizer and chains, over the sum of an item's id and attribute embeddings.
 
-    Embeddings partly memorise the baskets they learn from, and a head trained on those baskets
-    would trust them too much. So there are two tables, each learned from one half of the
-    customers, and a customer is always scored with the other half's.
+    An id's embedding starts at zero, so a rare or new item means what its attributes mean.
     """
 
-    def __init__(self, tokens: int) -> None:
+    def __init__(self, is_id: Flags) -> None:
+        """`is_id` has a flag for each token."""
         super().__init__()
-        self.tokens = nn.Parameter(0.1 * torch.randn(tokens + 1, DIM).repeat(HALVES, 1, 1))
+        fresh = torch.from_numpy(np.append(False, ~is_id))
+        self.tokens = nn.Parameter(0.1 * torch.randn(len(fresh), DIM) * fresh[:, None])
         self.recognizer = IntentionRecognizer(DIM, INTENTIONS, TEMPERATURE)
         self.first_state = nn.Linear(DIM, DIM)
         self.unit = CoupledIntentionUnit(DIM + 2, DIM)
         self.read_out = nn.Linear(2 * DIM + 2, DIM)
         with torch.no_grad():
-            self.tokens[:, UNKNOWN] = 0
             self.read_out.weight *= 0.1
 
-    def embed(self, rows: Tensor, half: int) -> Tensor:
+    def embed(self, rows: Tensor) -> Tensor:
         """(items, kinds) table rows -> (items, DIM)."""
-        return functional.embedding_bag(rows, self.tokens[half], mode="sum", padding_idx=UNKNOWN)
+        return functional.embedding_bag(rows, self.tokens, mode="sum", padding_idx=UNKNOWN)
 
     def forward(self, seen: Window, vectors: Tensor) -> Tensor:
         """-> (n, INTENTIONS * DIM). Its product with an item's vector is that item's utility.
@@ -83,8 +73,6 @@ class IntentionNet(nn.Module):
         sums = (sums / start.diff().clamp(min=1).sqrt()[:, None]).view(-1, INTENTIONS, DIM)
         actions, taste = sums.split([real.numel(), len(real)])
         timing = timing[:, :, None].expand(-1, -1, INTENTIONS, -1)
-        prepared = self.unit.prepare(torch.cat([actions.unflatten(0, real.shape), timing], dim=-1))
-        state = self.first_state(taste).tanh()
-        for step, action in enumerate(prepared.unbind(dim=1)):
-            state = torch.where(real[:, step, None, None], self.unit(action, state), state)
+        actions = torch.cat([actions.unflatten(0, real.shape), timing], dim=-1)
+        state = run_chains(self.unit, actions, seen.real, self.first_state(taste).tanh())
         return (taste + self.read_out(torch.cat([state, taste, timing[:, -1]], dim=-1))).flatten(1)

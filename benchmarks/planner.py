@@ -1,0 +1,91 @@
+"""The planned basket's size, the completion of a cart, and the forecast of the next visit.
+
+python -m benchmarks.planner FOLDER --start 2001-02-15
+"""
+
+import argparse
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.data import load_history, print_table
+from benchmarks.peers import fitted
+from int2ba.core.arrays import Ints
+from int2ba.core.carts import carts_from
+from int2ba.core.days import day_number
+from int2ba.core.history import History
+from int2ba.core.holdout import last_training_day
+from int2ba.core.metrics import basket_f1, f1, recall
+from int2ba.core.planning import RANKS
+from int2ba.core.replay import hits, rank_visits, replay
+from int2ba.core.returns import outlook
+from int2ba.core.scoring import Model
+
+Row = tuple[str, float, str, float]
+
+
+def basket_size(model: Model, history: History, held_out: Ints, targets: Ints) -> Row:
+    calibration = replay(model, history, held_out).calibration()
+    ranked, customer, hit, sizes = replay(model, history, targets)
+    planned = calibration.basket_size(calibration.probability(ranked, customer), customer)
+    best, size = max((float(f1(hit, sizes, k).mean()), k) for k in range(1, RANKS + 1))
+    return (
+        "Basket F1",
+        float(basket_f1(hit, sizes, planned).mean()),
+        f"best fixed size ({size})",
+        best,
+    )
+
+
+def cart_completion(model: Model, history: History, targets: Ints) -> Row:
+    baskets = history.baskets
+    targets = targets[baskets.sizes(targets) > 1]
+    carts = carts_from(baskets, targets, 0.5, np.random.default_rng(0))
+    rest, visits = baskets.sizes(targets) - np.diff(carts.start), baskets.visits_before(targets)
+    completed, removed = (
+        rank_visits(model, history, baskets, visits, baskets.day[targets], carts, told).item
+        for told in (carts, None)
+    )
+    ours, theirs = (
+        float(recall(hits(baskets, targets, items), rest, 10).mean())
+        for items in (completed, removed)
+    )
+    return "Recall@10 given half the basket", ours, "cart merely removed", theirs
+
+
+def next_visit(history: History, days: range) -> Row:
+    """The rival is the better form of the own rate: since the first visit, or over all the data."""
+    everything, errors = history.baskets, []
+    for day in days:
+        known = everything.only(everything.day < day)
+        is_customer = np.diff(known.start) > 0
+        known = known._replace(start=np.unique(known.start))
+        came = np.diff(everything.only((everything.day >= day) & (everything.day < day + 7)).start)
+        spans = day - known.day[known.start[:-1]], day - known.day.min()
+        rates = [1 - (1 - np.diff(known.start) / span) ** 7 for span in spans]
+        chances = np.array([outlook(known, day).within_week, *rates])
+        errors.append(((chances - (came[is_customer] > 0)) ** 2).mean(axis=1))
+    ours, *theirs = np.mean(errors, axis=0).tolist()
+    return "Brier score, visit within 7 days", ours, "own visit rate", min(theirs)
+
+
+def rows(history: History, first: int) -> Iterator[Row]:
+    yield next_visit(history, range(first, first + 8))
+    through = last_training_day(history, first)
+    model, targets = (
+        fitted("int2ba", history, through),
+        history.baskets.returning(first, first + 13),
+    )
+    yield basket_size(model, history, history.baskets.returning(through + 1, first - 1), targets)
+    yield cart_completion(model, history, targets)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--start", type=date.fromisoformat, required=True)
+    arguments = parser.parse_args()
+    measured = rows(load_history(arguments.folder), day_number(arguments.start))
+    print_table(["Measure", "Int2Ba", "Rival", "Rival's"], measured)

@@ -1,0 +1,64 @@
+"""The Ta-Feng folds of "A Next Basket Recommendation Reality Check" (Li et al., TOIS 2023).
+
+    python -m benchmarks.reality_check FOLDER [--role val]
+
+The data has no dates, so each customer's baskets are laid a week apart, counting back from their
+last. Training customers' last baskets fill the week before the day on which the rest are predicted.
+"""
+
+import argparse
+from pathlib import Path
+
+import duckdb
+import numpy as np
+
+from benchmarks.data import print_table
+from benchmarks.peers import fitted
+from int2ba.core.history import History
+from int2ba.core.metrics import hit_ratio, recall
+from int2ba.core.replay import replay
+
+TARGET_DAY = 10_000
+DATED = """
+select user_id, item_id, role,
+    ($day - 7 * (max(basket_number) over (partition by user_id) - basket_number)
+        - if(role = 'train', 1 + dense_rank() over (order by user_id) % 7, 0))::integer as day
+from (select distinct * from read_parquet($baskets)) join read_parquet($folds) using (user_id)
+where fold = $fold
+"""
+
+
+def score_fold(folder: Path, fold: int, role: str, name: str) -> list[float]:
+    files = {table: str(folder / f"{table}.parquet") for table in ("baskets", "folds")}
+    lines = duckdb.sql(DATED, params={"day": TARGET_DAY, "fold": fold, **files}).to_arrow_table()
+    history = History.from_tables(lines)
+    judged = history.customers.encode(lines["user_id"].filter(np.array(lines["role"]) == role))
+    shown = history.only(history.baskets.day < TARGET_DAY)
+    targets = history.baskets.start[np.unique(judged) + 1] - 1
+    model = fitted(name, shown, TARGET_DAY - 1)
+    *_, hit, sizes = replay(model, shown, targets, baskets=history.baskets)
+    # Their NDCG divides by the ideal gain of the whole true basket.
+    discount = 1 / np.log2(np.arange(max(sizes.max(), 10)) + 2)
+    ndcg = hit[:, :10] @ discount[:10] / discount.cumsum()[sizes - 1]
+    measured = recall(hit, sizes, 10), recall(hit, sizes, 20), ndcg, hit_ratio(hit, sizes, 10)
+    return [float(values.mean()) for values in measured]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--role", choices=["val", "test"], default="test")
+    parser.add_argument("--models", nargs="+", default=["int2ba", "trend", "tifu-knn", "buy-again"])
+    arguments = parser.parse_args()
+
+    def row(name: str) -> list[object]:
+        folds = [score_fold(arguments.folder, fold, arguments.role, name) for fold in range(3)]
+        return [name, *np.mean(folds, axis=0).tolist()]
+
+    print_table(
+        ["Model", "Recall@10", "Recall@20", "NDCG@10", "Hit ratio@10"], map(row, arguments.models)
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""What a cart says about the rest of the basket: what goes with it, and what it replaces."""
+
+from typing import Any
+
+import numpy as np
+
+from int2ba.core.arrays import Floats, Ints, best_first, compiled
+from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.features.layout import CART, records
+from int2ba.core.features.shop import ShopDay
+from int2ba.core.history import History
+from int2ba.core.sales import BASKETS, Sales
+from int2ba.core.scoring import ItemLists
+
+COMPANIONS = 30
+ITEMS_FOLLOWED = 24  # of a cart
+BASKETS_READ = 100  # the latest that held a cart's item
+LARGEST_READ = 100  # lines; a wholesale order says little about what goes together
+
+
+def beside_carts(
+    history: History,
+    baskets: Baskets,
+    visits: Visits,
+    shop: ShopDay,
+    chosen: ItemLists,
+    carts: ItemLists,
+) -> tuple[ItemLists, Floats]:
+    """The candidates with each cart's companions added and its own items removed, and their
+    (candidates, CART) features."""
+    matrix = np.zeros((len(chosen.item) + COMPANIONS * len(visits.first), len(CART)), np.float32)
+    rows = records(matrix, CART)
+    found = _fill(history.baskets, history.sales, baskets, visits, shop, chosen, carts, rows)
+    return found, matrix[: len(found.item)]
+
+
+@compiled
+def _fill(
+    everyone: Baskets,
+    sales: Sales,
+    baskets: Baskets,
+    visits: Visits,
+    shop: ShopDay,
+    chosen: ItemLists,
+    carts: ItemLists,
+    rows: Any,
+) -> ItemLists:
+    items = len(shop.demand)
+    found = ItemLists(np.zeros(len(chosen.start), np.int64), np.empty(len(rows), np.int32))
+    in_cart, row_of = np.zeros(items, np.bool_), np.full(items, -1, np.int32)
+    together, strongest = np.zeros(items, np.float32), np.zeros(items, np.float32)
+    counts, met = np.zeros(items, np.float32), np.empty(items, np.int32)
+    end = 0
+    for visit in range(len(visits.first)):
+        cart, low = carts.item[carts.start[visit] : carts.start[visit + 1]], end
+        in_cart[cart] = True
+        followed = cart[:: len(cart) // ITEMS_FOLLOWED + 1]
+        meetings = 0
+        for item in followed:
+            meetings = _follow(
+                everyone, sales, shop.today, item, counts, together, strongest, met, meetings
+            )
+        companions = met[:meetings]
+        merit = together[companions] * (shop.demand[companions] > 0) * ~in_cart[companions]
+        best = best_first(merit, COMPANIONS)
+        own = chosen.item[chosen.start[visit] : chosen.start[visit + 1]]
+        for item in np.append(own, companions[best[merit[best] > 0]]):
+            if row_of[item] < low and not in_cart[item]:
+                row_of[item], found.item[end] = end, item
+                end += 1
+        found.start[visit + 1] = end
+
+        by_category = np.zeros(shop.categories, np.float32)
+        for item in companions:
+            by_category[shop.category[item]] += together[item] * (not in_cart[item])
+        overlaps = 0.0
+        for basket in range(visits.first[visit], visits.end[visit]):
+            lines = baskets.item[baskets.line_start[basket] : baskets.line_start[basket + 1]]
+            overlap = in_cart[lines].sum() / np.sqrt(len(lines) * max(len(cart), 1))
+            overlaps += overlap
+            for item in lines:
+                if row_of[item] >= low:
+                    rows[row_of[item]].own_together += overlap
+        for n in range(low, end):
+            item, row = found.item[n], rows[n]
+            row.cart_size, row.cart_familiar = len(cart), overlaps
+            row.own_together *= 20 / (overlaps + 0.5)
+            row.together, row.strongest = 100 * together[item], 100 * strongest[item]
+            row.category_together = 100 * by_category[shop.category[item]]
+            for other in cart:
+                row.department_in_cart += 0 < shop.department[other] == shop.department[item]
+                if 0 < shop.category[other] == shop.category[item]:
+                    row.category_in_cart += 1
+                    row.twin_in_cart += (
+                        abs(shop.price[other] - shop.price[item]) < 0.03 * shop.price[item]
+                    )
+        in_cart[cart], together[companions], strongest[companions] = False, 0, 0
+    return ItemLists(found.start, found.item[:end])
+
+
+@compiled
+def _follow(
+    everyone: Baskets,
+    sales: Sales,
+    today: int,
+    item: int,
+    counts: Floats,
+    together: Floats,
+    strongest: Floats,
+    met: Ints,
+    meetings: int,
+) -> int:
+    """Adds each item's share of the latest baskets before today that held `item`."""
+    holders = sales.basket[sales.basket_start[item] : sales.basket_start[item + 1]]
+    end = len(holders)
+    for row in range(sales.start[item + 1] - 1, sales.start[item] - 1, -1):
+        if sales.day[row] < today:
+            break
+        end -= int(sales.totals[row, BASKETS])
+    latest = holders[max(0, end - BASKETS_READ) : end]
+    share = np.float32(1 / (len(latest) + 5))
+    for adding in (True, False):  # the second pass clears the counts for the next item
+        for basket in latest:
+            lines = everyone.item[everyone.line_start[basket] : everyone.line_start[basket + 1]]
+            if len(lines) > LARGEST_READ:
+                continue
+            for other in lines:
+                if adding:
+                    if together[other] == 0:
+                        met[meetings] = other
+                        meetings += 1
+                    together[other] += share
+                counts[other] = counts[other] + share if adding else 0
+                strongest[other] = max(strongest[other], counts[other])
+    return meetings

@@ -1,0 +1,131 @@
+"""When each customer is likely to come back: the chance of a first visit on each day from today."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from int2ba.core.arrays import Floats, Ints, compiled
+from int2ba.core.baskets import Baskets
+
+HORIZON = 28  # days with a chance of their own; later days get the mean of the last week
+LONGEST_WAIT = 365
+HALF_LIVES = (7.0, 30.0, 120.0)
+EXAMPLES = 50_000
+EXAMPLE_DAYS = 120
+FEWEST_EXAMPLES = 500
+BATCH = 512
+FEWEST_STEPS = 80
+FEATURES = 13
+
+
+class Outlook(NamedTuple):
+    within_week: Floats  # the chance of a visit today or in the next six days
+    days_to_visit: Ints  # by when a visit is as likely as not; -1 if not within LONGEST_WAIT
+
+
+class Hazards(nn.Module):
+    """A correction to the customer's own rate of visits, so with no training it is that rate."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(FEATURES, 32)
+        self.by_day = nn.Parameter(torch.zeros(HORIZON, 32))
+        self.trust = nn.Parameter(torch.zeros(2))
+
+    def forward(self, rhythm: Tensor) -> Tensor:
+        """(n, FEATURES + 7 + HORIZON) -> (n, HORIZON) log-odds of a visit, if none came before."""
+        features, weekdays, gaps = rhythm.split([FEATURES, 7, HORIZON], dim=1)
+        own_rate = features[:, :1] - torch.log1p(-features[:, :1].exp())
+        correction = functional.silu(self.hidden(features / 3)) @ self.by_day.T
+        habit = self.trust[0] * weekdays.repeat(1, HORIZON // 7) + self.trust[1] * gaps
+        return own_rate + correction + habit
+
+
+def outlook(baskets: Baskets, today: int, seed: int = 0) -> Outlook:
+    """For every customer. It is learned afresh from how earlier waits ended."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        net = Hazards()
+    _learn(net, baskets, today, np.random.default_rng(seed))
+    customers = np.arange(len(baskets.start) - 1)
+    rhythm, _ = _rhythms(baskets, customers, np.full(len(customers), today))
+    with torch.no_grad():
+        log_stay = functional.logsigmoid(-net(torch.from_numpy(rhythm))).numpy()
+    log_away, half = log_stay.cumsum(axis=1), np.log(0.5)
+    beyond = np.ceil((half - log_away[:, -1]) / np.minimum(log_stay[:, -7:].mean(axis=1), -1e-9))
+    days = np.where(log_away[:, -1] <= half, (log_away > half).sum(axis=1), HORIZON - 1 + beyond)
+    return Outlook(
+        -np.expm1(log_away[:, 6]), np.where(days <= LONGEST_WAIT, days, -1).astype(np.int32)
+    )
+
+
+def _learn(net: Hazards, baskets: Baskets, today: int, random: np.random.Generator) -> None:
+    customers = len(baskets.start) - 1
+    count = min(EXAMPLES, 20 * customers)
+    customer = random.integers(customers, size=count)
+    day = today - 1 - (EXAMPLE_DAYS * random.random(count) ** 2).astype(np.int64)  # mostly recent
+    known = baskets.day[baskets.start[customer]] < day
+    if known.sum() < FEWEST_EXAMPLES:
+        return
+    rhythm, wait = (torch.from_numpy(a) for a in _rhythms(baskets, customer[known], day[known]))
+    ahead = torch.arange(HORIZON)
+    # A day counts up to the next visit, and only if it has already happened.
+    watched = (
+        (ahead <= wait[:, None]) & (ahead < torch.from_numpy(today - day[known])[:, None])
+    ).float()
+    visited = (ahead == wait[:, None]).float()
+    optimiser = torch.optim.Adam(net.parameters(), fused=True)
+    steps = max(3 * len(wait) // BATCH, FEWEST_STEPS)
+    for step in range(steps):
+        optimiser.param_groups[0]["lr"] = 0.03 * (1 - step / steps)
+        rows = torch.from_numpy(random.integers(len(wait), size=BATCH))
+        optimiser.zero_grad()
+        functional.binary_cross_entropy_with_logits(
+            net(rhythm[rows]), visited[rows], watched[rows]
+        ).backward()
+        optimiser.step()
+
+
+@compiled
+def _rhythms(baskets: Baskets, customers: Ints, days: Ints) -> tuple[Floats, Ints]:
+    """Each customer's visits before that day, described; and the wait for their next one."""
+    rhythm = np.zeros((len(customers), FEATURES + 7 + HORIZON), np.float32)
+    wait = np.full(len(customers), LONGEST_WAIT, np.int64)
+    for row in range(len(customers)):
+        first, stop = baskets.start[customers[row]], baskets.start[customers[row] + 1]
+        today, out = days[row], rhythm[row]
+        weekdays, ended = out[FEATURES : FEATURES + 7], out[FEATURES + 7 :]
+        end = first + np.searchsorted(baskets.day[first:stop], today)
+        if end < stop:
+            wait[row] = baskets.day[end] - today
+        count, known_for = end - first, today - baskets.day[first]
+        away, spread, lasted = today - baskets.day[end - 1], 0.0, 0.0
+        gap = (baskets.day[end - 1] - baskets.day[first] + 10) / count
+        for basket in range(first, end):
+            ago = today - baskets.day[basket]
+            for n in range(len(HALF_LIVES)):
+                out[1 + n] += 0.5 ** (ago / HALF_LIVES[n])
+            weekdays[-ago % 7] += 0.5 ** (ago / HALF_LIVES[-1])
+            if basket > first:
+                length = baskets.day[basket] - baskets.day[basket - 1]
+                spread += abs(length - gap)
+                lasted += length >= away
+                if 0 <= length - away < HORIZON:
+                    ended[length - away] += 1
+        weekdays[:] = np.log((7 * weekdays + 4) / (out[3] + 4))
+        rate = count / (known_for + 14)
+        for ahead in range(HORIZON):  # of their waits that lasted this long, how many ended here
+            ending = ended[ahead]
+            ended[ahead] = np.log((ending / rate + 4) / (lasted + 4))
+            lasted -= ending
+        out[0] = np.log(rate)
+        out[1:4] = np.log(out[1:4] + 0.1)
+        out[4], out[5], out[6] = np.log(count), np.log(min(known_for, 60)), np.log(away)
+        out[7], out[8], out[9] = np.log(gap), spread / (count * gap), count == 1
+        out[10] = np.log(baskets.line_start[end] - baskets.line_start[end - 1])
+        out[11] = np.log((baskets.line_start[end] - baskets.line_start[first]) / count)
+        out[12] = np.log1p(baskets.day[end - 1] - baskets.day[end - 2]) if count > 1 else 0
+    return rhythm, wait

@@ -1,0 +1,154 @@
+"""The default model: intentions find and rate items; a head weighs that with habit and trend.
+
+Embeddings partly memorise the baskets and promotions that they learn from, and a head trained on
+those same baskets trusts them too much. So training walks through the weeks in order: the intention
+network rates a week's baskets for the head before it learns from them, just as it will each night.
+"""
+
+import numpy as np
+import pyarrow.compute as pc
+import torch
+from torch import Tensor, nn
+
+from int2ba.core.arrays import Flags, Ints
+from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.features.layout import CART, FEATURES, GUESS_SCALE
+from int2ba.core.features.shop import shop_day
+from int2ba.core.history import ATTRIBUTES, History
+from int2ba.core.scoring import ItemLists, Scorer, Scores
+from int2ba.models.default.chain_training import train_chains
+from int2ba.models.default.chains import IntentionNet
+from int2ba.models.default.examples import Ask, Describer, examples_of
+from int2ba.models.default.head import Examples, Head, train_head
+from int2ba.models.default.retrieval import ItemVectors
+from int2ba.models.learning import Learner, Lesson
+from int2ba.models.tokens import item_rows, item_tokens
+
+KINDS = ("item_id", *ATTRIBUTES)
+FEWEST_SALES = 10  # before an item's id gets an embedding
+
+CHAIN_BASKETS, HEAD_BASKETS, CART_BASKETS = 300_000, 80_000, 15_000
+MOST_STRETCHES = 20  # of a week or more
+UNRATED_SHARE = 0.05  # so that fine-tuning can rehearse days that the intentions already know
+CHAIN_EPOCHS, CHAIN_RATE, CHAIN_FINETUNE_RATE = 2, 5e-3, 2e-3
+HEAD_EPOCHS, HEAD_RATE, HEAD_FINETUNE_RATE = 3, 5e-3, 2e-4
+
+
+class Network(nn.Module):
+    def __init__(self, is_id: Flags) -> None:
+        super().__init__()
+        self.chains = IntentionNet(is_id)
+        self.head = Head(len(FEATURES), offset=1 - np.log(GUESS_SCALE))
+        self.cart_head = Head(len(FEATURES) + len(CART) + 1)
+
+    def with_score(self, features: Tensor) -> Tensor:
+        """FEATURES and CART -> those, and the score that each item has without the cart."""
+        score = self.head(features[:, : len(FEATURES)].float())
+        return torch.column_stack([features, score.to(features.dtype)])
+
+
+class Int2Ba(Learner):
+    name = "int2ba"
+    net: Network
+    _bound: tuple[History, Tensor] | None = None
+    _vectors: ItemVectors | None = None
+
+    def build(self) -> Network:
+        return Network(np.array(pc.starts_with(self.vocabulary.ids, "item_id:"), np.bool_))
+
+    def learn(self, lesson: Lesson) -> None:
+        self.grow(item_tokens(lesson.history, lesson.through, KINDS, FEWEST_SALES), lesson)
+        self._bound = None
+        if lesson.since is None:
+            self._train(lesson)
+        else:
+            self._finetune(lesson)
+
+    def _train(self, lesson: Lesson) -> None:
+        baskets, day = lesson.history.baskets, lesson.history.baskets.day
+        for_chains, for_head = lesson.targets(CHAIN_BASKETS), lesson.targets(HEAD_BASKETS)
+        for_carts = lesson.sample(for_head[baskets.sizes(for_head) > 1], CART_BASKETS)
+        first, end = int(day[for_head].min()), lesson.through + 1
+        count = min(MOST_STRETCHES, -(-(end - first) // 7))
+        edges = np.linspace(first, end, count + 1).astype(int).tolist()
+
+        def during(targets: Ints, stretch: int) -> Ints:
+            return targets[np.searchsorted(edges, day[targets], side="right") == stretch]
+
+        examples, with_carts = [], []
+        for stretch in lesson.progress(range(count + 1), "Learning intentions"):
+            if stretch > 0:
+                vectors, targets = self.vectors(lesson.history), during(for_head, stretch)
+                skipped = lesson.random.random(len(targets)) < UNRATED_SHARE
+                rated, unrated, carts = examples_of(
+                    lesson,
+                    Ask(targets[~skipped], vectors),
+                    Ask(targets[skipped], None),
+                    Ask(during(for_carts, stretch), vectors, with_carts=True),
+                )
+                examples += rated + unrated
+                with_carts += carts
+                del rated, unrated, carts  # so that joining the parts frees them
+            new = during(for_chains, stretch)
+            older = lesson.older(edges[stretch] - 1, 7, len(new))
+            self.learn_intentions(lesson, np.append(new, older), CHAIN_RATE)
+        self.learn_heads(lesson, Examples.joined(examples), with_carts)
+
+    def _finetune(self, lesson: Lesson) -> None:
+        new = lesson.unseen()
+        older = lesson.rehearsed(new)
+        rated, unrated = examples_of(
+            lesson, Ask(new, self.vectors(lesson.history)), Ask(older, None)
+        )
+        train_head(self.net.head, Examples.joined(rated + unrated), lesson, 1, HEAD_FINETUNE_RATE)
+        self.learn_intentions(
+            lesson, np.append(new, lesson.sample(older, len(new))), CHAIN_FINETUNE_RATE
+        )
+
+    def learn_intentions(self, lesson: Lesson, targets: Ints, rate: float) -> None:
+        if len(targets):
+            rows = self._rows(lesson.history)
+            train_chains(self.net.chains, rows, lesson, targets, CHAIN_EPOCHS, rate)
+            self._vectors = None
+
+    def learn_heads(self, lesson: Lesson, examples: Examples, with_carts: list[Examples]) -> None:
+        def train(head: Head, examples: Examples) -> None:
+            head.standardise_for(examples.features)
+            train_head(head, examples, lesson, HEAD_EPOCHS, HEAD_RATE)
+
+        train(self.net.head, examples)
+        with torch.no_grad():
+            scored = [
+                part._replace(features=self.net.with_score(part.features.to(self.device)))
+                for part in with_carts
+            ]
+        if scored:
+            train(self.net.cart_head, Examples.joined(scored))
+
+    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
+        describer = Describer(history, shop_day(history, today, eligible), self.vectors(history))
+
+        @torch.no_grad()
+        def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
+            chosen, features = describer.describe(baskets, visits, carts)
+            features, net = features.to(self.device), self.net
+            scores = net.cart_head(net.with_score(features)) if carts else net.head(features)
+            return Scores(*chosen, scores.cpu().numpy())
+
+        return score
+
+    def intentions(self, history: History) -> Ints | None:
+        vectors = self.vectors(history)
+        return vectors.intention if vectors else None
+
+    def vectors(self, history: History) -> ItemVectors | None:
+        rows = self._rows(history)
+        vectors = self._vectors = self._vectors or ItemVectors(self.net.chains, rows)
+        return vectors
+
+    def _rows(self, history: History) -> Tensor:
+        """The catalogue's rows in the embedding table. They are kept until the history changes."""
+        if self._bound is None or self._bound[0] is not history:
+            self._vectors = None
+            self._bound = history, self.tensor(item_rows(self.vocabulary, history, KINDS))
+        return self._bound[1]

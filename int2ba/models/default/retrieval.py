@@ -1,0 +1,72 @@
+"""Uses the intention network for one day: finds items that serve a visit, and rates candidates."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from int2ba.core.arrays import Floats, Ints, best_first, compiled
+from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.features.shop import TRENDING, ShopDay
+from int2ba.core.scoring import ItemLists
+from int2ba.models.default.chains import IntentionNet, window
+
+SEARCHED = 1024  # items in most demand
+RETRIEVED = 20
+
+
+class Wishes(NamedTuple):
+    state: Floats  # (visits, width)
+    usual: Floats  # (visits,) the utility of what sells today, which a utility is measured from
+    retrieved: Ints  # (visits, RETRIEVED) beyond the trending items
+
+
+class ItemVectors:
+    """Every item of one catalogue, as the recognizer splits it among the intentions."""
+
+    @torch.no_grad()
+    def __init__(self, net: IntentionNet, rows: Tensor) -> None:
+        self._net = net
+        embedded = net.embed(rows)
+        main = net.recognizer(embedded).argmax(dim=-1)
+        self.intention = torch.where(embedded.any(dim=1), main, -1).cpu().numpy()
+        self._vectors = net.recognizer.split(embedded)
+        self._on_cpu = self._vectors.cpu().numpy()
+
+    @torch.no_grad()
+    def wishes(self, baskets: Baskets, visits: Visits, shop: ShopDay) -> Wishes:
+        state = self._net(window(baskets, visits, shop.today), self._vectors)
+        searched = shop.in_demand[:SEARCHED]
+        demand = torch.from_numpy(shop.demand[searched]).to(state.device)
+        vectors = self._vectors.index_select(0, torch.from_numpy(searched).to(state.device))
+        logits = torch.addmm((demand / demand.sum()).log(), state, vectors.T)
+        count = min(max(len(searched) - TRENDING, 0), RETRIEVED)
+        retrieved = searched[_best_columns(logits.cpu().numpy(), TRENDING, count)]
+        return Wishes(state.cpu().numpy(), logits.logsumexp(dim=1).cpu().numpy(), retrieved)
+
+    def lift(self, wishes: Wishes, chosen: ItemLists) -> Floats:
+        """(candidates,) how many times likelier each is for this customer than for anyone."""
+        return _lift(wishes, chosen, self._on_cpu)
+
+
+@compiled
+def _best_columns(logits: Floats, skipped: int, count: int) -> Ints:
+    best = np.empty((len(logits), count), np.int64)
+    for row in range(len(logits)):
+        best[row] = skipped + best_first(logits[row, skipped:], count)
+    return best
+
+
+@compiled
+def _lift(wishes: Wishes, chosen: ItemLists, vectors: Floats) -> Floats:
+    lift = np.empty(len(chosen.item), np.float32)
+    for visit in range(len(wishes.state)):
+        state = wishes.state[visit]
+        for row in range(chosen.start[visit], chosen.start[visit + 1]):
+            vector = vectors[chosen.item[row]]
+            utility = np.float32(0)
+            for n in range(len(state)):
+                utility += state[n] * vector[n]
+            lift[row] = np.exp(min(utility - wishes.usual[visit], np.float32(8)))
+    return lift

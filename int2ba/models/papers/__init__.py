@@ -1,0 +1,1 @@
+"""The published models, written to be read beside their papers."""

@@ -1,0 +1,130 @@
+"""Intention2Basket as published (Wang et al., IJCAI 2020), and its three ablations."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from int2ba.core.arrays import Flags, Ints
+from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.history import History
+from int2ba.core.planning import RANKS
+from int2ba.core.scoring import ItemLists, Scorer, Scores
+from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains
+from int2ba.models.learning import Lesson, descend
+from int2ba.models.papers.beam import plan_baskets
+from int2ba.models.papers.sequence import Known, SequenceModel, listed
+
+DIM = 100
+TEMPERATURE = 0.01
+MARGIN = 3.0
+RATE = 0.001
+CANDIDATES = 100  # H. The best H of an intention's best L = 1,000 are just its best H.
+
+
+class Network(nn.Module):
+    def __init__(self, tokens: int, intentions: int, coupled: bool) -> None:
+        super().__init__()
+        self.intentions = intentions
+        self.tokens = nn.Parameter(0.01 * torch.randn(tokens + 1, DIM))
+        self.recognizer = IntentionRecognizer(DIM, intentions, TEMPERATURE)
+        self.unit = CoupledIntentionUnit(DIM, DIM, coupled)
+
+    def actions(self, items: Tensor, bags: ItemLists) -> Tensor:
+        """(n, DIM) embeddings, which the bags point into -> (bags, intentions * DIM). Eq. 2."""
+        start, item = (torch.from_numpy(part).to(items.device) for part in bags)
+        vectors = self.recognizer.split(items)
+        return functional.embedding_bag(item, vectors, start, mode="sum", include_last_offset=True)
+
+    def forward(self, actions: Tensor, real: Flags) -> Tensor:
+        """(visits * steps, intentions * DIM) -> (visits, intentions * DIM). Eqs. 3 to 10."""
+        actions = actions.view(*real.shape, self.intentions, DIM)
+        return run_chains(self.unit, actions, real, torch.zeros_like(actions[:, 0])).flatten(1)
+
+
+class Intention2Basket(SequenceModel):
+    name = "int2ba-paper"
+    net: Network
+    window = 4
+    batch = 50
+    epochs = 3
+    intention_count = 3
+    coupled = True
+    plans_by_search = True
+    basket_size = RANKS  # the paper's K
+
+    def build(self) -> Network:
+        return Network(len(self.vocabulary), self.intention_count, self.coupled)
+
+    def train_on(self, lesson: Lesson, known: Known, batches: list[Ints]) -> None:
+        baskets, net = lesson.history.baskets, self.net
+
+        def loss(chosen: Ints) -> Tensor:
+            """Eq. 13. The contrasting basket has as many items, drawn evenly from all."""
+            context, real = known.context(baskets, baskets.visits_before(chosen), self.window)
+            true = known.targets(baskets, chosen)
+            false = lesson.random.integers(len(known.items), size=len(true.item))
+            used, item = np.unique(
+                np.concatenate([context.item, true.item, false]), return_inverse=True
+            )
+            ends = true.start[1:] + len(context.item)
+            bags = ItemLists(np.concatenate([context.start, ends, ends + len(false)]), item)
+            embedded = functional.embedding(
+                known.rows[self.tensor(used), 0], net.tokens, sparse=True
+            )
+            past, bought, other = net.actions(embedded, bags).split([real.size, *[len(chosen)] * 2])
+            return (MARGIN + ((other - bought) * net(past, real)).sum(dim=1)).relu().mean()
+
+        # A batch touches few embeddings, so Adam updates only those.
+        dense = [weights for weights in net.parameters() if weights is not net.tokens]
+        optimisers = (
+            torch.optim.Adam(dense, RATE, fused=True),
+            torch.optim.SparseAdam([net.tokens], RATE),
+        )
+        descend(net, loss, lesson.progress(batches, f"Training {self.name}"), optimisers)
+
+    @torch.no_grad()
+    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
+        known, net = self.known(history), self.net
+        embedded = net.tokens[known.rows[:, 0]]
+        allowed = eligible[known.items]
+        offered = embedded[self.tensor(allowed)]
+        vectors = net.recognizer.split(offered)
+
+        @torch.no_grad()
+        def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
+            context, real = known.context(baskets, visits, self.window)
+            used, item = np.unique(context.item, return_inverse=True)
+            state = net(
+                net.actions(embedded[self.tensor(used)], ItemLists(context.start, item)), real
+            )
+            utility = state @ vectors.T  # each item's term in eq. 12
+            if not self.plans_by_search:
+                return listed(utility, known.items[allowed])
+            by_intention = state.view(len(state), -1, DIM) @ offered.T  # eq. 11
+            best = by_intention.topk(min(CANDIDATES, len(offered))).indices.flatten(1)
+            basket = plan_baskets(utility.cpu().numpy(), best.cpu().numpy(), self.basket_size)
+            return listed(utility, known.items[allowed], first=basket)
+
+        return score
+
+    @torch.no_grad()
+    def intentions(self, history: History) -> Ints:
+        known = self.known(history)
+        main = self.net.recognizer(self.net.tokens[known.rows[:, 0]]).argmax(dim=1).cpu().numpy()
+        return np.append(main, -1)[known.number]
+
+
+class SingleChain(Intention2Basket):
+    name = "int2ba-s"
+    intention_count = 1
+
+
+class UncoupledChains(Intention2Basket):
+    name = "int2ba-gru"
+    coupled = False
+
+
+class TopK(Intention2Basket):
+    name = "int2ba-topk"
+    plans_by_search = False

@@ -1,0 +1,10 @@
+create table customers as
+select
+    user_id,
+    $as_of::date as as_of,
+    round(within_week::double, 6) as visit_within_7_days,
+    $as_of::date + nullif(days_to_visit, -1) as expected_next_visit,
+    basket_size::integer as basket_size,
+    baskets::integer as baskets,
+    date '1970-01-01' + last_day as last_visit
+from outlook;

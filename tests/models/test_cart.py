@@ -1,0 +1,62 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+import torch
+
+from int2ba.core.calibration import Calibration
+from int2ba.core.carts import carts_from
+from int2ba.core.days import day_number
+from int2ba.core.planning import BasketPlanner
+from int2ba.core.scoring import ItemLists
+from int2ba.models.default.model import Int2Ba
+from int2ba.models.learning import Lesson
+from tests.shops import day, frame, history_of
+
+
+@pytest.fixture(scope="module")
+def chances():
+    """A shop where pasta N goes with sauce N, and nobody takes two milks at once."""
+    random = np.random.default_rng(0)
+    baskets = []
+    for n in range(5000):
+        meal, milk, snacks = random.integers(15), random.integers(3), random.integers(30, size=2)
+        items = f"pasta{meal} sauce{meal} milk{milk} snack{snacks[0]} snack{snacks[1]}"
+        baskets.append((f"c{n % 500}", n // 500 * 6 + n % 6, items))
+    purchases = frame(*baskets)
+    ids = purchases.item_id.drop_duplicates()
+    history = history_of(
+        purchases, pa.table({"item_id": ids, "category": ids.str.rstrip("0123456789")})
+    )
+    model = Int2Ba(torch.device("cpu"))
+    model.fit(Lesson(history, day_number(day(59))))
+    planner = BasketPlanner(history, day_number(day(60)), model, Calibration())
+
+    def given(*cart):
+        held = ItemLists(
+            np.array([0, len(cart)]), history.items.encode(pa.array(cart, pa.string()))
+        )
+        visit = history.baskets.next_visits(np.array([0]))
+        plans = planner.plan(history.baskets, visit, 50, held, held if cart else None)
+        names = history.items.ids.take(plans.item[0]).to_pylist()
+        return dict(zip(names, plans.probability[0], strict=True))
+
+    return given
+
+
+@pytest.mark.parametrize("meal", [3, 11])
+def test_pasta_raises_its_sauce(chances, meal):
+    assert chances(f"pasta{meal}")[f"sauce{meal}"] > 3 * chances().get(f"sauce{meal}", 0.1)
+    assert next(iter(chances(f"pasta{meal}"))) == f"sauce{meal}"
+
+
+def test_a_second_milk_is_worth_less(chances):
+    assert chances("milk0").get("milk1", 0) < chances()["milk1"] / 3
+
+
+def test_a_cart_is_part_of_its_basket_and_never_all_of_it(history):
+    baskets, chosen = history.baskets, np.arange(500)
+    random = np.random.default_rng(0)
+    carts = carts_from(baskets, chosen, random.random(500), random)
+    taken, sizes = np.diff(carts.start), baskets.sizes(chosen)
+    assert baskets.contain(chosen, np.repeat(chosen, taken), carts.item).all()
+    assert (taken < sizes).all() and (taken[sizes > 1] > 0).all()
