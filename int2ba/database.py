@@ -29,6 +29,11 @@ def new_database(path: Path) -> Iterator[Connection]:
         db.execute("checkpoint")  # closing would do it too, but keeps quiet if the disk is full
 
 
+def literal(text: object) -> str:
+    """For the few statements that take no parameters, such as ATTACH."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
 def sql_text(name: str) -> str:
     return (SHIPPED / "sql" / f"{name}.sql").read_text("utf-8")
 

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from int2ba.errors import BusyError, Int2BaError, UsageError
 from int2ba.settings import Settings
+from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.pruning import prune
 from int2ba.store.records import Run, now
@@ -60,9 +61,11 @@ def trial_run(
 ) -> Iterator[tuple[Home, Run]]:
     """Runs the first stages in a temporary home, for commands that only look at the data."""
     with TemporaryDirectory() as folder:
+        forgotten = Forgotten.of(Home(settings.home))
         settings = settings.model_copy(update={"home": Path(folder)})
         home = _home_for(settings)
         home.set_up()
+        forgotten.save(home)
         run = _begin(home, settings, order or Order())
         for stage in stages:
             _perform(home, settings, run, stage)

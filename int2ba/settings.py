@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -18,6 +19,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
 from int2ba.errors import UsageError
+from int2ba.text import decoded
 
 ModelName = Literal[
     "int2ba",
@@ -52,13 +54,15 @@ Column = Literal[
     "cancelled_at",
 ]
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Labels = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 DEFAULT_FILE = Path("int2ba.toml")
-PATH_KEYS = {"home", "transactions", "items", "folder"}
+PATH_KEYS = {"home", "transactions", "items", "exclusions", "folder"}
+WORD_KEYS = {"model", "train", "device", "only"}
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
 class Source(Section):
@@ -67,6 +71,9 @@ class Source(Section):
     date_format: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
+    table: str | None = None
+    item_table: str | None = None
+    ignore_items: Labels = []
     columns: dict[Column, str] = {}
     item_columns: dict[Column, str] = {}
 
@@ -77,6 +84,15 @@ class Source(Section):
             return name and codecs.lookup(name).name
         except LookupError as error:
             raise ValueError(str(error)) from None
+
+
+class Rules(Section):
+    blocked_items: Labels = []
+    blocked_categories: Labels = []
+    exclusions: Location | None = None
+    max_per_category: int | None = Field(default=None, ge=1, le=100)
+    only: Literal["repeats", "new"] | None = None
+    plan_stopped_items: bool = False
 
 
 class Checks(Section):
@@ -111,6 +127,7 @@ class Settings(BaseSettings):
     seed: int = Field(default=0, ge=0, lt=2**32)
     time_zone: ZoneInfo | None = None
     source: Source = Source()
+    rules: Rules = Rules()
     checks: Checks = Checks()
     serving: Serving = Serving()
     airflow: Airflow = Airflow()
@@ -164,19 +181,27 @@ def problems(error: ValidationError) -> str:
 
 def _read(file: Path) -> dict[str, Any]:
     try:
-        return _anchored(tomllib.loads(file.read_text("utf-8-sig")), file.parent)
+        return _tidied(tomllib.loads(decoded(file.read_bytes())), file.parent)
     except (OSError, ValueError) as error:
-        raise UsageError(f"Cannot read the settings in {file}: {error}") from None
+        hint = " Text needs straight quotes; put a Windows path in 'single' ones."
+        hint = hint if isinstance(error, tomllib.TOMLDecodeError) else ""
+        raise UsageError(f"Cannot read the settings in {file}: {error}.{hint}") from None
 
 
-def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """A path in the file is relative to the file, so it means the same from cron or Airflow."""
-    for key, value in values.items():
+def _tidied(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Letter case does not matter in keys. A path is relative to the file, so that it means the
+    same from cron or Airflow."""
+    tidy = {key.lower(): value for key, value in values.items()}
+    if len(tidy) < len(values):
+        raise ValueError("a key is given twice, in different letter case")
+    for key, value in tidy.items():
         if isinstance(value, dict):
-            _anchored(value, folder)
+            tidy[key] = _tidied(value, folder)
         elif key in PATH_KEYS and isinstance(value, str):
-            values[key] = folder / Path(value).expanduser()
-    return values
+            tidy[key] = folder / Path(value).expanduser()
+        elif key in WORD_KEYS and isinstance(value, str):
+            tidy[key] = value.lower()
+    return tidy
 
 
 def _merged(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from int2ba.endpoint.responder import Responder
 
 class Handler:
     def initialize(self, context: Any) -> None:
-        run_id = context.manifest["model"]["modelVersion"]
-        self._responder = Responder(Path(os.environ["INT2BA_HOME"]), run_id)
+        version = context.manifest["model"]["modelVersion"]
+        self._responder = Responder(Path(os.environ["INT2BA_HOME"]), version)
 
     def handle(self, batch: list[dict[str, Any]], context: Any) -> list[str]:
         replies = []

@@ -4,12 +4,19 @@ from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 import int2ba
 from tests.shops import day, history_of, usual_shop
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    phases=[Phase.generate],
+)
 settings.load_profile("seeded")
 
 
@@ -51,3 +58,15 @@ def first_night(shop, tmp_path_factory):
 @pytest.fixture
 def home(first_night, tmp_path):
     return shutil.copytree(first_night, tmp_path / "home", symlinks=True)
+
+
+@pytest.fixture
+def page():
+    """A page in a real Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or pytest.skip("no chromium on the PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        yield browser.new_page(viewport={"width": 1400, "height": 1000})

@@ -1,13 +1,24 @@
-"""The `int2ba` command."""
+"""The `int2ba` command. Each subcommand imports its work late, so that --help is instant."""
 
 import logging
 import sys
 
 import duckdb
+import typer
 
-from int2ba.cli.commands import app
+from int2ba.cli import job_commands, result_commands, server_commands, source_commands
 from int2ba.errors import Int2BaError
 from int2ba.terminal import StderrLog, printable, stderr
+
+app = typer.Typer(
+    help="Plans each customer's next basket.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (job_commands, source_commands, result_commands, server_commands):
+    app.add_typer(group.app)
 
 
 def main() -> None:

@@ -12,11 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+from int2ba.atomic import write_text
 from int2ba.errors import Int2BaError, UsageError
 from int2ba.processes import require_free, supervised
 from int2ba.settings import Settings, settings_file
 from int2ba.shipped import SHIPPED
-from int2ba.store.atomic import write_text
 from int2ba.store.home import Home
 
 log = logging.getLogger(__name__)

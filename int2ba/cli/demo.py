@@ -40,6 +40,7 @@ def run_demo(folder: Path) -> None:
     views.show_plan(home, HOUSEHOLD)
     views.show_accuracy(run)
     views.say(
+        f"The report is in {home.report}\n"
         f"Try another household:\n  int2ba show 400 --home {shlex.quote(str(folder))}\n"
         f"Or a query, in Python or any DuckDB client:\n  import duckdb\n"
         f"  db = duckdb.connect({str(folder / 'results.duckdb')!r}, read_only=True)\n"

@@ -10,6 +10,7 @@ from rich.table import Table
 
 from int2ba.database import step
 from int2ba.errors import Int2BaError
+from int2ba.ids import customer_id
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
 from int2ba.store.records import Run
@@ -33,9 +34,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def show_plan(home: Home, user: str) -> None:
     with read_results(home) as db:
-        rows = step(db, "read/plan_of", user_id=user)
-        if not rows and "@" in user:
-            rows = step(db, "read/plan_of", user_id=user.lower())
+        rows = step(db, "read/plan_of", user_id=customer_id(user))
+        if not rows and step(db, "read/customer", user_id=customer_id(user)):
+            say(f"The rules leave no item to plan for {user}.")
+            return
     if not rows:
         raise Int2BaError(f'There is no plan for "{user}": no such customer has bought anything.')
     first = rows[0]

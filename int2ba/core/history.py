@@ -72,6 +72,7 @@ class History:
         )
 
     def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
         save_table(folder / "customers.arrow", pa.table({"user_id": self.customers.ids}))
         save_table(folder / "catalogue.arrow", self.catalogue)
         save_arrays(folder / "baskets", self.baskets._asdict())

@@ -35,6 +35,17 @@ def basket_f1(hit: Flags, sizes: Ints, planned: Ints) -> Floats:
     return 2 * (hit & (np.arange(hit.shape[1]) < planned[:, None])).sum(axis=1) / (planned + sizes)
 
 
+def reliability(probability: Floats, hit: Flags) -> list[dict[str, float]]:
+    """For each twentieth of probability: its rows, and the purchases expected and made."""
+    chance, bought = probability[probability > 0], hit[probability > 0]
+    number = np.minimum(chance * 20, 19).astype(np.int64)
+    rows, expected, made = (np.bincount(number, weights) for weights in (None, chance, bought))
+    return [
+        {"number": n, "rows": int(rows[n]), "expected": float(expected[n]), "bought": int(made[n])}
+        for n in np.flatnonzero(rows).tolist()
+    ]
+
+
 def paired_gain(ours: Floats, theirs: Floats, customer: Ints) -> tuple[float, float]:
     """The mean difference and its standard error. One customer's baskets count as one draw."""
     difference = ours - theirs

@@ -1,6 +1,6 @@
 """The planner that the nightly batch, the endpoint and the Python API all use."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.calibration import Calibration, traits
 from int2ba.core.history import History
 from int2ba.core.ranking import NO_ITEM, rank, shelf
+from int2ba.core.rules import Rules
 from int2ba.core.scoring import ItemLists, Model
 
 RANKS = 20
@@ -42,12 +43,22 @@ class Plans(NamedTuple):
             "reason": reasons.worded(self.reason[listed]),
         }
 
+    def records(self, history: History) -> list[dict[str, Any]]:
+        return pa.table(self.rows(history)[1]).to_pylist()
+
 
 class BasketPlanner:
     """One model, bound to one night's history."""
 
-    def __init__(self, history: History, today: int, model: Model, calibration: Calibration):
-        self._shelf = shelf(history, today)
+    def __init__(
+        self,
+        history: History,
+        today: int,
+        model: Model,
+        calibration: Calibration,
+        rules: Rules | None = None,
+    ):
+        self._shelf = shelf(history, today, rules)
         self._score = model.scorer(history, today, self._shelf.eligible)
         self._calibration = calibration
         self._facts = reasons.shop_facts(history, today)
@@ -64,9 +75,10 @@ class BasketPlanner:
         excluded: ItemLists | None = None,
         carts: ItemLists | None = None,
     ) -> Plans:
-        """`excluded` must hold the carts' items too."""
+        """`excluded` has each visit's own bars: its customer's exclusions and its cart's items."""
         excluded = excluded or ItemLists.empty(len(visits.first))
-        ranked = rank(self._score(baskets, visits, carts), self._shelf, excluded, max(k, RANKS))
+        scores = self._score(baskets, visits, carts)
+        ranked = rank(scores, self._shelf, baskets, visits, excluded, max(k, RANKS))
         customer = traits(baskets, visits)
         probability = self._calibration.probability(ranked, customer)
         size = self._calibration.basket_size(probability[:, :RANKS], customer)

@@ -1,11 +1,13 @@
-"""From scored candidates to full ranked lists: filter, cut, then refill."""
+"""From scored candidates to ranked lists: apply the rules, cut, then refill."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from int2ba.core.arrays import Flags, Floats, Ints, best_first, compiled
+from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.history import History
+from int2ba.core.rules import ANY, NEW, REPEATS, Rules, group_numbers
 from int2ba.core.scoring import ItemLists, Scores
 from int2ba.errors import TrainingError
 
@@ -19,6 +21,10 @@ class Shelf(NamedTuple):
     eligible: Flags  # (items,)
     best_sellers: Ints  # every eligible item, best first
     log_share: Floats  # (items,) of recent baskets
+    groups: Ints  # (items, 2) category and department
+    numbers: int  # of items and groups together
+    most_per_category: int
+    only: int
 
 
 class Ranked(NamedTuple):
@@ -26,42 +32,78 @@ class Ranked(NamedTuple):
     score: Floats  # (visits, k), never rising
 
 
-def shelf(history: History, today: int) -> Shelf:
-    sales = history.sales
-    eligible = (np.diff(sales.start) > 0) & (sales.day.take(sales.start[:-1], mode="clip") < today)
-    share = sales.recent_share(today)
+def shelf(history: History, today: int, rules: Rules | None = None) -> Shelf:
+    sales, rules = history.sales, rules or Rules.none(history)
+    has_sold, stopped = sales.on_sale(today)
+    eligible = has_sold & rules.allowed & (rules.in_stock | ~stopped)
+    share, groups = sales.recent_share(today), group_numbers(history)
     order = np.argsort(-share, kind="stable").astype(np.int32)
-    return Shelf(eligible, order[eligible[order]], np.log(share + 1e-6))
+    return Shelf(
+        eligible,
+        order[eligible[order]],
+        np.log(share + 1e-6),
+        groups,
+        int(groups.max()) + 1,
+        rules.most_per_category,
+        rules.only,
+    )
 
 
-def rank(scores: Scores, stock: Shelf, excluded: ItemLists, k: int) -> Ranked:
+def rank(
+    scores: Scores, stock: Shelf, baskets: Baskets, visits: Visits, barred: ItemLists, k: int
+) -> Ranked:
+    """`barred` has each visit's own barred items and groups."""
     if not np.isfinite(scores.score).all():
         raise TrainingError("The model gave scores that are not finite numbers.")
-    return _rank(scores, stock, excluded, k)
+    return _rank(scores, stock, baskets, visits, barred, k)
 
 
 @compiled
-def _rank(scores: Scores, stock: Shelf, excluded: ItemLists, k: int) -> Ranked:
-    visits = len(scores.start) - 1
-    ranked = Ranked(np.full((visits, k), NO_ITEM, np.int32), np.zeros((visits, k), np.float32))
-    barred_for = np.full(len(stock.eligible), -1, np.int32)
-    for visit in range(visits):
-        barred = excluded.item[excluded.start[visit] : excluded.start[visit + 1]]
-        barred_for[barred] = visit
+def _rank(
+    scores: Scores, stock: Shelf, baskets: Baskets, visits: Visits, barred: ItemLists, k: int
+) -> Ranked:
+    count = len(visits.first)
+    ranked = Ranked(np.full((count, k), NO_ITEM, np.int32), np.zeros((count, k), np.float32))
+    barred_for, bought_by = (
+        np.full(stock.numbers, -1, np.int32),
+        np.full(len(stock.eligible), -1, np.int32),
+    )
+    listed = np.zeros(stock.numbers, np.int32)
+    no_category = len(stock.eligible)
+    for visit in range(count):
+        own_bars = barred.item[barred.start[visit] : barred.start[visit + 1]]
+        barred_for[own_bars] = visit
+        own = baskets.item[
+            baskets.line_start[visits.first[visit]] : baskets.line_start[visits.end[visit]]
+        ]
+        if stock.only != ANY:
+            bought_by[own] = visit
+
         first, end = scores.start[visit], scores.start[visit + 1]
+        ruled = len(own_bars) > 0 or stock.most_per_category > 0 or stock.only != ANY
+        rows = first + best_first(scores.score[first:end], end - first if ruled else k)
+        refill = own[::-1] if stock.only == REPEATS else stock.best_sellers
         filled, score = 0, np.float32(0)
-        for row in first + best_first(scores.score[first:end], k + len(barred)):
-            item = scores.item[row]
-            if filled < k and barred_for[item] != visit and stock.eligible[item]:
-                score = scores.score[row]
-                ranked.item[visit, filled], ranked.score[visit, filled] = item, score
-                barred_for[item] = visit
-                filled += 1
-        for item in stock.best_sellers:
+        for n in range(len(rows) + len(refill)):
             if filled == k:
                 break
-            if barred_for[item] != visit:
+            item = scores.item[rows[n]] if n < len(rows) else refill[n - len(rows)]
+            category, department = stock.groups[item, 0], stock.groups[item, 1]
+            if (
+                not stock.eligible[item]
+                or visit in (barred_for[item], barred_for[category], barred_for[department])
+                or stock.only == (NEW if bought_by[item] == visit else REPEATS)
+                or (category != no_category and 0 < stock.most_per_category <= listed[category])
+            ):
+                continue
+            if n < len(rows):
+                score = scores.score[rows[n]]
+            else:
                 score = min(score - np.float32(REFILL_STEP), stock.log_share[item])
-                ranked.item[visit, filled], ranked.score[visit, filled] = item, score
-                filled += 1
+            ranked.item[visit, filled], ranked.score[visit, filled] = item, score
+            barred_for[item] = visit
+            listed[category] += 1
+            filled += 1
+        for item in ranked.item[visit, :filled]:
+            listed[stock.groups[item, 0]] = 0
     return ranked

@@ -70,8 +70,11 @@ def rank_visits(
         of_day = np.flatnonzero(days == day)
         for block in blocks(len(of_day)):
             rows = of_day[block]
-            scores = score(baskets, visits.take(rows), carts.take(rows) if carts else None)
-            ranked.item[rows], ranked.score[rows] = rank(scores, stock, barred.take(rows), RANKS)
+            some = visits.take(rows)
+            scores = score(baskets, some, carts.take(rows) if carts else None)
+            ranked.item[rows], ranked.score[rows] = rank(
+                scores, stock, baskets, some, barred.take(rows), RANKS
+            )
 
     list(in_parallel(rank_day, np.unique(days).tolist()))
     return ranked

@@ -94,6 +94,7 @@ def _rhythms(baskets: Baskets, customers: Ints, days: Ints) -> tuple[Floats, Int
     """Each customer's visits before that day, described; and the wait for their next one."""
     rhythm = np.zeros((len(customers), FEATURES + 7 + HORIZON), np.float32)
     wait = np.full(len(customers), LONGEST_WAIT, np.int64)
+    opened = baskets.day.min()
     for row in range(len(customers)):
         first, stop = baskets.start[customers[row]], baskets.start[customers[row] + 1]
         today, out = days[row], rhythm[row]
@@ -116,14 +117,18 @@ def _rhythms(baskets: Baskets, customers: Ints, days: Ints) -> tuple[Floats, Int
                 if 0 <= length - away < HORIZON:
                     ended[length - away] += 1
         weekdays[:] = np.log((7 * weekdays + 4) / (out[3] + 4))
-        rate = count / (known_for + 14)
+        rate = count / (np.sqrt(known_for * (today - opened)) + 14)
         for ahead in range(HORIZON):  # of their waits that lasted this long, how many ended here
             ending = ended[ahead]
             ended[ahead] = np.log((ending / rate + 4) / (lasted + 4))
             lasted -= ending
         out[0] = np.log(rate)
-        out[1:4] = np.log(out[1:4] + 0.1)
-        out[4], out[5], out[6] = np.log(count), np.log(min(known_for, 60)), np.log(away)
+        # As rates over the days that the data covers, so that they mean the same as it grows.
+        covered = today - opened
+        for n in range(len(HALF_LIVES)):
+            exposure = HALF_LIVES[n] * (1 - 0.5 ** (covered / HALF_LIVES[n]))
+            out[1 + n] = np.log(30 * out[1 + n] / exposure + 0.1)
+        out[4], out[5], out[6] = np.log(30 * count / covered), 3 * known_for / covered, np.log(away)
         out[7], out[8], out[9] = np.log(gap), spread / (count * gap), count == 1
         out[10] = np.log(baskets.line_start[end] - baskets.line_start[end - 1])
         out[11] = np.log((baskets.line_start[end] - baskets.line_start[first]) / count)

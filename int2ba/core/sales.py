@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from int2ba.core.arrays import Floats, Ints, compiled, offsets
+from int2ba.core.arrays import Flags, Floats, Ints, compiled, offsets
 from int2ba.core.baskets import Baskets
 
 # Columns of Sales.totals. Each is a sum over the day's baskets that hold the item.
@@ -13,6 +13,7 @@ COLUMNS = 7
 
 USUAL_DAYS = 28
 THIN_SHARE = 0.25
+SILENT_DAYS, MISSED_SALES = 14, 20
 
 
 class Sales(NamedTuple):
@@ -46,6 +47,13 @@ class Sales(NamedTuple):
         visitors = self.visitors[recent]
         return int(self.open_day[recent][visitors >= THIN_SHARE * np.median(visitors)][-1])
 
+    def on_sale(self, today: int) -> tuple[Flags, Flags]:
+        """(items,) whether each sold before `today`, and whether it has plainly stopped selling.
+
+        That is a year without a sale, or a fortnight in which its own pace promised many.
+        """
+        return _on_sale(self, today, self.trend_day(today))
+
     def weighted(self, today: int, weights: Floats) -> Floats:
         """(items,) baskets before `today`, where weights[n] is for n + 1 days earlier."""
         return _weighted(self, today, weights.astype(np.float32))
@@ -58,6 +66,31 @@ class Sales(NamedTuple):
         known = (ago >= 0) & (ago < len(weights))
         baskets = float(self.visitors[known] @ weights[ago[known]])
         return self.weighted(last + 1, weights) / np.float32(baskets + 1)
+
+
+@compiled
+def _on_sale(sales: Sales, today: int, trend_day: int) -> tuple[Flags, Flags]:
+    has_sold, stopped = (
+        np.zeros(len(sales.start) - 1, np.bool_),
+        np.zeros(len(sales.start) - 1, np.bool_),
+    )
+    visitors = np.append(0, sales.visitors.cumsum())
+
+    def visitors_by(day: int) -> int:
+        return visitors[np.searchsorted(sales.open_day, day, side="right")]
+
+    for item in range(len(has_sold)):
+        first, end = sales.start[item], sales.start[item + 1]
+        while end > first and sales.day[end - 1] >= today:
+            end -= 1
+        has_sold[item] = end > first
+        if end > first and trend_day - sales.day[end - 1] >= SILENT_DAYS:
+            last = sales.day[end - 1]
+            audience = visitors_by(last) - visitors_by(min(sales.day[first], last - USUAL_DAYS) - 1)
+            pace = (sales.totals[first:end, BASKETS].sum() - 1) / audience
+            missed = pace * (visitors_by(trend_day) - visitors_by(last))
+            stopped[item] = trend_day - last > 365 or missed >= MISSED_SALES
+    return has_sold, stopped
 
 
 @compiled

@@ -31,6 +31,9 @@ class Vocabulary:
         place = bisect_left(self, text)
         return place if place < len(self) and self[place] == text else -1
 
+    def without(self, position: int) -> "Vocabulary":
+        return Vocabulary(self.ids.filter(np.arange(len(self)) != position))
+
     def encode(self, values: pa.Array | pa.ChunkedArray) -> Ints:
         """The position of each value, or -1."""
         found = pc.index_in(values.cast(pa.large_string()), self.ids).fill_null(-1)

@@ -7,10 +7,11 @@ import numpy as np
 from int2ba.core.arrays import Ints
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.days import day_date, day_number
-from int2ba.core.planning import RANKS, Plans
+from int2ba.core.planning import RANKS
 from int2ba.core.scoring import ItemLists
 from int2ba.endpoint.request import Request
 from int2ba.errors import UsageError
+from int2ba.ids import customer_id
 from int2ba.models.registry import FALLBACK
 from int2ba.store.release import Release
 
@@ -19,9 +20,8 @@ DAYS_AHEAD = 31  # how far past as_of a basket in `history` may be dated
 
 def answer(release: Release, request: Request) -> dict[str, Any]:
     run, history = release.run, release.history
-    customer = history.customers.find(request.user_id)
-    if customer < 0 and "@" in request.user_id:
-        customer = history.customers.find(request.user_id.lower())
+    user = customer_id(request.user_id)
+    customer = history.customers.find(user)
     source, version = run.source, run.model_version
 
     if (
@@ -36,9 +36,9 @@ def answer(release: Release, request: Request) -> dict[str, Any]:
         if not len(baskets.day):
             planner, source, version = release.stranger_planner, FALLBACK, FALLBACK
         visit = Visits(np.array([customer]), baskets.start[:1], baskets.start[1:])
-        cart, barred = (
-            _known_items(release, ids) for ids in (request.cart, request.cart + request.exclude)
-        )
+        cart, rules = _known_items(release, request.cart), release.rules
+        own = rules.excluded(np.array([rules.customers.find(user)])).item
+        barred = np.concatenate([own, cart, _known_items(release, request.exclude)])
         carts, excluded = (ItemLists(np.array([0, len(items)]), items) for items in (cart, barred))
         plans = planner.plan(baskets, visit, request.k, excluded, carts if len(cart) else None)
     return {
@@ -46,14 +46,8 @@ def answer(release: Release, request: Request) -> dict[str, Any]:
         "as_of": str(run.as_of),
         "model_version": version,
         "source": source,
-        "items": _items(release, plans),
+        "items": plans.records(history),
     }
-
-
-def _items(release: Release, plans: Plans) -> list[dict[str, Any]]:
-    _, columns = plans.rows(release.history)
-    rows = zip(*(column.to_pylist() for column in columns.values()), strict=True)
-    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def _known_items(release: Release, ids: list[str]) -> Ints:

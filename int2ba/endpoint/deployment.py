@@ -8,12 +8,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from int2ba.atomic import building, remove
 from int2ba.endpoint.client import MODEL, TorchServe
 from int2ba.errors import EndpointError
 from int2ba.settings import Serving
 from int2ba.shipped import SHIPPED
-from int2ba.store.atomic import building, remove
 from int2ba.store.home import Home
+from int2ba.store.records import Run
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ STARTUP = 60.0  # seconds for a server that has just begun to open its ports
 
 
 def archive(home: Home, version: str, serving: Serving) -> Path:
-    """A version is a run's id. Its archive holds the handler; the data stays in the home folder."""
+    """A version names a run. Its archive holds the handler; the data stays in the home folder."""
     from model_archiver import ModelArchiver, ModelArchiverConfig
 
     target = home.serving / "store" / f"{MODEL}-{version}.mar"
@@ -53,31 +54,37 @@ def update_endpoint(home: Home) -> str | None:
         run = home.published()
         if run is None:
             return None
+        live = home.live()
+        version = live.version(run.id)
         serving = Serving.model_validate_json((home.serving / "settings.json").read_bytes())
         previous, registered = server.default(), server.versions()
         try:
             # Registering finishes without us, so a killed deploy may have left a version half made.
-            if run.id != previous and not registered.get(run.id):
-                server.unregister(run.id)
-                server.register(archive(home, run.id, serving))
-            _check(server, home, run.id, str(run.as_of))
+            if version != previous and not registered.get(version):
+                server.unregister(version)
+                server.register(archive(home, version, serving))
+            _check(server, home, run, version)
         except EndpointError as error:
-            if run.id != previous:
+            if version != previous:
                 with suppress(EndpointError):
-                    server.unregister(run.id)
-                    remove(home.serving / "store" / f"{MODEL}-{run.id}.mar")
-            still = f" Version {previous} still answers." if previous not in (None, run.id) else ""
+                    server.unregister(version)
+                    remove(home.serving / "store" / f"{MODEL}-{version}.mar")
+            still = f" Version {previous} still answers." if previous not in (None, version) else ""
             raise EndpointError(
-                f"Version {run.id} failed at the endpoint.{still} {error} "
+                f"Version {version} failed at the endpoint.{still} {error} "
                 f"See {home.serving / 'torchserve.log'}."
             ) from None
-        if run.id != previous:
-            server.set_default(run.id)
-            for old in registered.keys() - {run.id, previous}:
+        if version != previous:
+            server.set_default(version)
+        kept = {version, previous} if version != previous else set(registered)
+        for old in registered:
+            if old not in kept or not live.is_current(old):
+                if old == previous:  # it was answering until a moment ago
+                    started = time.monotonic()
                 time.sleep(max(0, started + DRAIN - time.monotonic()))
                 server.unregister(old)
         forget_archives(home, keep=set(server.versions()))
-        return run.id
+        return version
 
 
 def forget_archives(home: Home, keep: set[str]) -> None:
@@ -99,12 +106,16 @@ def _reach(home: Home) -> TorchServe:
             time.sleep(0.2)
 
 
-def _check(server: TorchServe, home: Home, version: str, as_of: str) -> None:
+def _check(server: TorchServe, home: Home, run: Run, version: str) -> None:
     """TorchServe's ping says "healthy" even when workers are dead, so ask for real plans."""
     from int2ba.core.history import History
 
-    customer = History.load(home.history(home.run(version))).customers[0]
+    customer = History.load(home.history(run)).customers[0]
     for request in ({"user_id": customer}, {"user_id": customer, "k": 21}):
         reply = server.predict(request, version)
-        if not isinstance(reply, dict) or reply.get("as_of") != as_of or "items" not in reply:
+        if (
+            not isinstance(reply, dict)
+            or reply.get("as_of") != str(run.as_of)
+            or "items" not in reply
+        ):
             raise EndpointError("Its answer to a test request was not a plan for the live day.")

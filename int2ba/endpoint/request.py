@@ -1,7 +1,6 @@
 """A request for one customer's plan, and its limits."""
 
 import datetime
-import unicodedata
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -15,6 +14,7 @@ from pydantic import (
 )
 
 from int2ba.errors import UsageError
+from int2ba.ids import item_id
 from int2ba.settings import problems
 
 MAX_BODY_BYTES = 1_000_000
@@ -29,7 +29,7 @@ def _as_text(value: Any) -> Any:
     """Ids are tidied as the extract tidies them. A whole number stands for its digits."""
     if isinstance(value, int) and not isinstance(value, bool):
         return str(value)
-    return unicodedata.normalize("NFC", value.strip()) if isinstance(value, str) else value
+    return item_id(value) if isinstance(value, str) else value
 
 
 Id = Annotated[

@@ -14,10 +14,10 @@ from int2ba.store.release import Release
 
 
 class Responder:
-    def __init__(self, home_folder: Path, run_id: str) -> None:
+    def __init__(self, home_folder: Path, version: str) -> None:
         torch.set_num_threads(1)  # one request is too small to share out; workers use the cores
         home = Home(home_folder)
-        self._release = Release(home, home.run(run_id))
+        self._release = Release(home, home.run(version.partition(".")[0]))
         # Each path once, so that no client waits for code to compile or a file to open.
         customer = self._release.history.customers[0]
         answer(self._release, Request(user_id=customer))

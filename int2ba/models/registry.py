@@ -1,6 +1,7 @@
 """Every model by name, and model versions on disk: safetensors, vocabulary and a JSON manifest."""
 
 import json
+import uuid
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ import pyarrow as pa
 import safetensors.torch
 import torch
 
+from int2ba.atomic import building
 from int2ba.core.scoring import Model
 from int2ba.core.vocabulary import Vocabulary
 from int2ba.errors import Int2BaError
@@ -74,3 +76,23 @@ def load_learner(folder: Path, device: torch.device) -> Learner:
 def load_model(folder: Path, device: torch.device) -> Model:
     """The folder's name is the version."""
     return UNTRAINED[folder.name]() if folder.name in UNTRAINED else load_learner(folder, device)
+
+
+def erase_token(folder: Path, token: str) -> None:
+    """Zeroes a token's rows, then drops its name. Each file is swapped whole, and the model loads
+    at every point, so this can be cut short and repeated."""
+    tokens = json.loads((folder / "vocabulary.json").read_bytes())
+    if token not in tokens:
+        return
+    row = tokens.index(token)
+    weights = safetensors.torch.load((folder / "weights.safetensors").read_bytes())
+    for name, table in weights.items():
+        if name.endswith("tokens"):
+            table[row + 1] = 0
+    tokens[row] = f"erased:{uuid.uuid4().hex}"
+    for name, content in (
+        ("weights.safetensors", safetensors.torch.save(weights)),
+        ("vocabulary.json", json.dumps(tokens).encode()),
+    ):
+        with building(folder / name) as path:
+            path.write_bytes(content)

@@ -21,8 +21,7 @@ _DESCRIBED = {"description", *_joined("item product article", "description desc"
 
 # Names from the most to the least telling. Two columns of one rank are a question for the user.
 _ITEM_ID = [
-    _joined(_ITEM, _ID),
-    {"sku", *_joined("lineitem variant item product", "sku")},
+    _joined(_ITEM, _ID) | {"sku"} | _joined("lineitem variant item product", "sku"),
     {"barcode", "ean", "upc", "gtin"},
     {"item", "product", "article"},
     _NAMED,
@@ -38,12 +37,17 @@ _ATTRIBUTES: dict[Column, list[set[str]]] = {
 
 @dataclass(frozen=True)
 class Layout:
+    table: str
+    table_setting: str
     setting: str
     required: tuple[Column, ...]
     names: Mapping[Column, list[set[str]]]
 
 
+_EXCLUDED_BY: tuple[Column, ...] = ("user_id", "item_id", "category", "department")
 TRANSACTIONS = Layout(
+    "transactions",
+    "source.table",
     "source.columns",
     ("user_id", "item_id", "purchased_at"),
     {
@@ -74,14 +78,23 @@ TRANSACTIONS = Layout(
     },
 )
 ITEMS = Layout(
+    "items",
+    "source.item_table",
     "source.item_columns",
     ("item_id",),
     {
-        "item_id": [*_ITEM_ID[:3], {"id", "code"}, *_ITEM_ID[3:], {"name"}],
+        "item_id": [*_ITEM_ID[:2], {"id", "code"}, *_ITEM_ID[2:], {"name"}],
         "name": [_NAMED, {"title"}, _DESCRIBED, {"item", "product", "article"}],
         "available": [{"isavailable", "instock"}],
         **_ATTRIBUTES,
     },
+)
+EXCLUSIONS = Layout(
+    "exclusions",
+    "rules.exclusions",
+    "",
+    ("user_id",),
+    {column: TRANSACTIONS.names[column] for column in _EXCLUDED_BY},
 )
 # A wrong pick among these changes who bought what. The rest only add detail.
 _DECISIVE = {"user_id", "item_id", "purchased_at", "quantity", "available"}
@@ -93,8 +106,13 @@ def _plain(name: str) -> str:
 
 def _ranks(layout: Layout, column: Column) -> list[set[str]]:
     # In an order export a bare "Name" is the order's or the customer's, never the item's.
-    own = [] if (layout, column) == (TRANSACTIONS, "name") else [{_plain(column)}]
-    return own + layout.names.get(column, [])
+    ranks = layout.names[column]
+    listed = any(_plain(column) in rank for rank in ranks)
+    return (
+        ranks
+        if listed or (layout, column) == (TRANSACTIONS, "name")
+        else [{_plain(column)}, *ranks]
+    )
 
 
 def resemblance(header: Sequence[str], layout: Layout, chosen: Mapping[Column, str]) -> int:
@@ -103,29 +121,37 @@ def resemblance(header: Sequence[str], layout: Layout, chosen: Mapping[Column, s
     return len((known | {_plain(name) for name in chosen.values()}) & set(map(_plain, header)))
 
 
+def candidates(
+    header: Sequence[str], layout: Layout, chosen: Mapping[Column, str]
+) -> dict[Column, list[int]]:
+    """For each of our columns, the positions that fit best. `chosen` is the user's own mapping."""
+    plain = [_plain(name) for name in header]
+    if layout is TRANSACTIONS and {"name", "lineitemname"} <= set(plain):
+        chosen = {"order_id": "Name", **chosen}  # as Shopify has it
+    found = {}
+    for column in layout.names:
+        ranks = [{_plain(chosen[column])} - {""}] if column in chosen else _ranks(layout, column)
+        fits = ([n for n, name in enumerate(plain) if name in rank] for rank in ranks)
+        best = next(filter(None, fits), [])
+        found[column] = [n for n in best if header[n] == chosen.get(column, column)] or best
+    return found
+
+
 def match(
     file: str, header: Sequence[str], layout: Layout, chosen: Mapping[Column, str]
 ) -> dict[Column, int]:
-    """The position of each column that the file has. `chosen` is the user's own mapping."""
-    plain = [_plain(name) for name in header]
-    listed = ", ".join(f'"{name[:40]}"' for name in header[:40] if name)
-    if layout is TRANSACTIONS and {"name", "lineitemname"} <= set(plain):
-        chosen = {"order_id": "Name", **chosen}  # as Shopify has it
+    """The position of each column that the file has, or a question for the user."""
     found: dict[Column, int] = {}
-    for column in layout.names:
-        if chosen.get(column) == "":
-            continue
-        ranks = [{_plain(chosen[column])}] if column in chosen else _ranks(layout, column)
-        fits = ([n for n, name in enumerate(plain) if name in rank] for rank in ranks)
-        best = next(filter(None, fits), [])
-        best = [n for n in best if header[n] == chosen.get(column)] or best
+    for column, fits in candidates(header, layout, chosen).items():
         setting = f"Set {layout.setting}.{column} in int2ba.toml to the right column's name."
-        if len(best) == 1:
-            found[column] = best[0]
-        elif best and (column in _DECISIVE or column in chosen):
-            rivals = " or ".join(f'"{header[n]}"' for n in best)
+        setting = setting if layout.setting else f"Name the right column {column}."
+        if len(fits) == 1:
+            found[column] = fits[0]
+        elif fits and (column in _DECISIVE or column in chosen):
+            rivals = " or ".join(f'"{header[n]}"' for n in fits)
             raise DataError(f"{file}: {column} could be the column {rivals}. {setting}")
-        elif column in layout.required or column in chosen:
-            wanted = f' "{chosen[column]}"' if column in chosen else ""
+        elif column in layout.required or chosen.get(column):
+            wanted = f' "{chosen[column]}"' if chosen.get(column) else ""
+            listed = ", ".join(f'"{name[:40]}"' for name in header[:40] if name)
             raise DataError(f"{file}: no column{wanted} for {column} among {listed}. {setting}")
     return found

@@ -1,9 +1,8 @@
-"""Fills the `lines` and `item_lines` tables from a shop's files."""
+"""Fills the `all_lines`, `item_lines` and `exclusion_lines` tables from a shop's files."""
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
@@ -13,60 +12,90 @@ import pyarrow as pa
 from int2ba.database import Connection, step
 from int2ba.errors import DataError
 from int2ba.settings import Column, Settings
-from int2ba.source.columns import ITEMS, TRANSACTIONS, Layout, match, resemblance
+from int2ba.source.columns import EXCLUSIONS, ITEMS, TRANSACTIONS, match
 from int2ba.source.dates import read_days
-from int2ba.source.files import Export, find_files, open_file
+from int2ba.source.export import Export, Opening
+from int2ba.source.files import find_files, open_file
 
+MAX_ROWS = 500_000_000  # in one export
+MAX_ID_LENGTH = 1000
 MAX_DATE_SPELLINGS = 50_000
-ID_COLUMNS: tuple[Column, ...] = ("user_id", "item_id")
 NUMBER_COLUMNS: tuple[Column, ...] = ("quantity", "amount", "price")
 NUMERIC = re.compile(r".*INT|.*INTEGER|FLOAT|DOUBLE|DECIMAL.*")
 
 
-def read_source(db: Connection, settings: Settings, scratch: Path) -> None:
-    source = settings.source
-    assert source.transactions is not None
+@dataclass(frozen=True)
+class Staged:
+    """An export that has been read, and its own name for each of our columns."""
+
+    name: str
+    columns: dict[Column, str]
+
+
+def read_source(db: Connection, settings: Settings, scratch: Path) -> list[Staged]:
+    source, read = settings.source, []
     step(db, "extract/macros")
     step(db, "extract/tables")
-    for number, file in enumerate(find_files(source.transactions)):
-        with _staged(db, file, TRANSACTIONS, source.columns, settings, scratch) as names:
-            _read_dates(db, f'{file.name}: the dates in "{names["purchased_at"]}"', settings)
-            step(
-                db,
-                "extract/add_lines",
-                file=number,
-                decimal=source.decimal or _decimal_mark(db, file.name),
-                time_zone=settings.time_zone and settings.time_zone.key,
-                date_header=names["purchased_at"],
+    zone = settings.time_zone and settings.time_zone.key
+
+    opening = Opening(db, scratch, TRANSACTIONS, source.columns, source.encoding, source.table)
+    for number, staged in enumerate(_staged(source.transactions, opening)):
+        header = staged.columns["purchased_at"]
+        _read_dates(db, f'{staged.name}: the dates in "{header}"', source.date_format)
+        decimal = source.decimal or _decimal_mark(db, staged.name)
+        step(
+            db,
+            "extract/add_lines",
+            file=number,
+            decimal=decimal,
+            time_zone=zone,
+            date_header=header,
+        )
+        read.append(staged)
+
+    opening = Opening(db, scratch, ITEMS, source.item_columns, source.encoding, source.item_table)
+    for number, staged in enumerate(_staged(source.items, opening)):
+        for row in step(db, "extract/odd_availability"):
+            raise DataError(
+                f'{staged.name}: "{staged.columns["available"]}" must be yes or no, or a stock '
+                f"count (row {row['row']}: {row['cell'][:40]})."
             )
-    for number, file in enumerate(find_files(source.items) if source.items else []):
-        with _staged(db, file, ITEMS, source.item_columns, settings, scratch):
-            decimal = source.decimal or _decimal_mark(db, file.name)
-            step(db, "extract/add_items", file=number, decimal=decimal)
+        step(
+            db,
+            "extract/add_items",
+            file=number,
+            decimal=source.decimal or _decimal_mark(db, staged.name),
+        )
+        read.append(staged)
+
+    for staged in _staged(
+        settings.rules.exclusions, Opening(db, scratch, EXCLUSIONS, {}, source.encoding)
+    ):
+        if len(staged.columns) < 2:
+            raise DataError(f"{staged.name}: exclusions need an item_id or a category column.")
+        step(db, "extract/add_exclusions")
+        read.append(staged)
+    return read
 
 
-@contextmanager
-def _staged(
-    db: Connection,
-    file: Path,
-    layout: Layout,
-    chosen: Mapping[Column, str],
-    settings: Settings,
-    scratch: Path,
-) -> Iterator[dict[Column, str]]:
-    """Puts one file in the `staged` table under our column names, and gives its own names."""
-    try:
-        likeness = partial(resemblance, layout=layout, chosen=chosen)
-        export = open_file(db, file, settings.source.encoding, likeness, scratch)
-        found = match(export.name, export.header, layout, chosen)
-        db.register("export", export.rows.project(", ".join(_projection(export, found))))
-        step(db, "extract/stage")
-        db.unregister("export")
-        _refuse_rounded_ids(db, file.name)
-        yield {column: export.header[position] for column, position in found.items()}
-    except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
-        cause = re.split(r"\n\s*(?:Possible|The search|file =)", str(error))[0]
-        raise DataError(f"{file.name} cannot be read. {cause[:500]}") from None
+def _staged(pattern: Path | None, opening: Opening) -> Iterator[Staged]:
+    """Puts each export in turn in the `staged` table, under our column names."""
+    db = opening.db
+    for file in find_files(pattern) if pattern else []:
+        try:
+            for export in open_file(file, opening):
+                found = match(export.name, export.header, opening.layout, opening.columns)
+                if export.counts_quickly and len(export.rows) > MAX_ROWS:
+                    raise DataError(f"{export.name} has more than {MAX_ROWS:,} rows, the limit.")
+                db.register("export", export.rows.project(", ".join(_projection(export, found))))
+                step(db, "extract/stage")
+                db.unregister("export")
+                _refuse_bad_ids(db, export.name)
+                yield Staged(export.name, {column: export.header[n] for column, n in found.items()})
+        except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
+            cause = re.split(r"\n\s*(?:Possible|The search|file =)", str(error))[0]
+            cause = re.sub(r"\n?Original Line:.*", "", cause)  # it may hold a customer's details
+            raise DataError(f"{file.name} cannot be read. {cause[:500]}") from None
 
 
 def _projection(export: Export, found: Mapping[Column, int]) -> Iterator[str]:
@@ -74,36 +103,42 @@ def _projection(export: Export, found: Mapping[Column, int]) -> Iterator[str]:
     for column in get_args(Column):
         value = f"#{found[column] + 1}" if column in found else "null"
         kind = str(export.rows.types[found[column]]) if column in found else "VARCHAR"
-        numeric = NUMERIC.fullmatch(kind)
+        text = f"tidy({value}::varchar)"
         if column in NUMBER_COLUMNS:
+            numeric = NUMERIC.fullmatch(kind)
             yield f"{value if numeric else 'null'}::double as {column}"
-            yield f"{'null' if numeric else f'tidy({value}::varchar)'}::varchar as {column}_text"
+            yield f"{'null' if numeric else text}::varchar as {column}_text"
         elif column == "purchased_at":
             typed = kind == "DATE" or (kind.startswith("TIMESTAMP") and "ZONE" not in kind)
             yield f"{value if typed else 'null'}::date as day"
-            yield f"{'null' if typed else f'tidy({value}::varchar)'}::varchar as date_text"
+            yield f"{'null' if typed else text}::varchar as date_text"
         elif kind in ("FLOAT", "DOUBLE"):
             yield f"float_id({value}::double, {2**24 if kind == 'FLOAT' else 2**53}) as {column}"
         else:
-            yield f"tidy({value}::varchar) as {column}"
+            yield f"{text} as {column}"
 
 
-def _refuse_rounded_ids(db: Connection, file: str) -> None:
-    for row in step(db, "extract/rounded_ids"):
+def _refuse_bad_ids(db: Connection, file: str) -> None:
+    for row in step(db, "extract/bad_ids", longest=MAX_ID_LENGTH):
+        if len(row["id"]) > MAX_ID_LENGTH:
+            raise DataError(
+                f"{file}: row {row['row']} has an id of over {MAX_ID_LENGTH:,} characters, "
+                "the limit."
+            )
         raise DataError(
             f"{file}: an id was rounded to a number (row {row['row']}: {row['id']}), so different "
             "ids may have merged. Export again with the id columns as text."
         )
 
 
-def _read_dates(db: Connection, where: str, settings: Settings) -> None:
+def _read_dates(db: Connection, where: str, date_format: str | None) -> None:
     rows = step(db, "extract/date_spellings", most=MAX_DATE_SPELLINGS + 1)
     if len(rows) > MAX_DATE_SPELLINGS:
         raise DataError(
-            f"{where} are not dates: they name over {MAX_DATE_SPELLINGS:,} different days, such "
-            f"as {rows[0]['spelling'][:40]}. Set source.columns.purchased_at in int2ba.toml."
+            f"{where} are not dates: they name over {MAX_DATE_SPELLINGS:,} different days. "
+            "Set source.columns.purchased_at in int2ba.toml."
         )
-    days = read_days(where, {r["spelling"]: r["row"] for r in rows}, settings.source.date_format)
+    days = read_days(where, {row["spelling"]: row["row"] for row in rows}, date_format)
     schema = pa.schema({"spelling": pa.string(), "written_day": pa.date32()})
     db.register("spelt_days", pa.table([list(days), list(days.values())], schema=schema))
 

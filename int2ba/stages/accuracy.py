@@ -5,19 +5,19 @@ import numpy as np
 from int2ba.core.days import day_date
 from int2ba.core.history import History
 from int2ba.core.holdout import thinned
-from int2ba.core.metrics import basket_f1, ndcg, recall
+from int2ba.core.metrics import basket_f1, ndcg, recall, reliability
 from int2ba.core.ranking import NO_ITEM
 from int2ba.core.replay import hits, replay
 from int2ba.models.counting import BuyAgain
 from int2ba.store.home import Home
 from int2ba.store.plans import StoredPlans
-from int2ba.store.records import Accuracy, Run
+from int2ba.store.records import Accuracy, Bin, Run
 
 MOST_SCORED = 100_000
 
 
-def score_published(home: Home, earlier: Run, run: Run) -> list[Accuracy]:
-    """One entry for each day since `earlier`'s plans on which their customers shopped."""
+def score_published(home: Home, earlier: Run, run: Run) -> tuple[list[Accuracy], list[Bin]]:
+    """Each day since `earlier`'s plans on which their customers shopped; and their calibration."""
     now, then = History.load(home.history(run)), History.load(home.history(earlier))
     baskets = now.baskets
     targets = baskets.returning(earlier.day, run.day - 1)
@@ -25,7 +25,7 @@ def score_published(home: Home, earlier: Run, run: Run) -> list[Accuracy]:
     known = thinned(np.flatnonzero(customer >= 0), MOST_SCORED)
     targets, customer = targets[known], customer[known]
     if not len(targets):
-        return []
+        return [], []
 
     plans = StoredPlans(home.plans(earlier)).of(customer)
     renumbered = np.append(now.items.encode(then.items.ids), NO_ITEM)
@@ -39,7 +39,7 @@ def score_published(home: Home, earlier: Run, run: Run) -> list[Accuracy]:
         "buy_again_recall_at_10": again.recall_at_10(),
     }
     days = baskets.day[targets]
-    return [
+    by_day = [
         Accuracy.model_validate(
             {"day": day_date(day), "as_of": earlier.as_of, "model_version": earlier.model_version}
             | {"baskets": int(count)}
@@ -47,3 +47,4 @@ def score_published(home: Home, earlier: Run, run: Run) -> list[Accuracy]:
         )
         for day, count in zip(*np.unique(days, return_counts=True), strict=True)
     ]
+    return by_day, [Bin.model_validate(row) for row in reliability(plans.probability, hit)]

@@ -1,44 +1,46 @@
 """Reads the shop's files into clean purchases, and fixes the day that the run plans for."""
 
 import logging
+import re
 from datetime import date, timedelta
+from pathlib import Path
 
+from int2ba.atomic import building
 from int2ba.core.history import History
 from int2ba.core.sales import USUAL_DAYS
 from int2ba.database import Connection, new_database, step
-from int2ba.errors import Int2BaError
+from int2ba.errors import DataError, Int2BaError
 from int2ba.settings import Settings
-from int2ba.source.reader import read_source
-from int2ba.store.atomic import building
+from int2ba.source.reader import Staged, read_source
+from int2ba.source.rules import rules_for
+from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.records import Run
 
 log = logging.getLogger(__name__)
+
+MAX_BASKET_ITEMS = 250_000
 
 
 def extract(settings: Settings, run: Run) -> None:
     home = Home(settings.home)
     published = home.published()
     with building(home.extract(run)) as path, new_database(path) as db:
-        read_source(db, settings, path.parent)
+        read_rows(db, settings, Forgotten.of(home), path.parent)
         as_of = run.as_of or _default_as_of(db, settings, run.today)
-        step(db, "extract/purchases", as_of=as_of)
-        step(db, "extract/items")
-        step(
-            db,
-            "extract/trade",
-            today=run.today,
-            usual_days=USUAL_DAYS,
-            published_rows=published.purchases if published and not run.allow_shrink else None,
-        )
-        for name, value in step(db, "extract/summary")[0].items():
-            setattr(run, name, value)
+        known_rows = published.purchases if published and not run.allow_shrink else None
+        make_tables(db, run, as_of, known_rows)
         if run.purchases:
-            refuse_going_back(as_of, published)
-            tables = (db.table(name).to_arrow_table() for name in ("purchases", "items"))
+            _refuse_going_back(as_of, published)
+            history = History.from_tables(
+                *(db.table(name).to_arrow_table() for name in ("purchases", "items"))
+            )
+            rules, unmatched = rules_for(db, history, settings.rules)
+            for warning in unmatched:
+                run.warn(warning)
             with building(home.history(run)) as folder:
-                folder.mkdir()
-                History.from_tables(*tables).save(folder)
+                history.save(folder)
+                rules.save(folder / "rules")
     run.as_of = as_of
     log.info(
         f"Read {run.rows_read:,} rows: {run.purchases:,} purchases of {run.items:,} items by "
@@ -48,7 +50,34 @@ def extract(settings: Settings, run: Run) -> None:
         log.info("Left out: " + ", ".join(f"{n:,} {why}" for why, n in run.left_out.items()) + ".")
 
 
-def refuse_going_back(as_of: date, published: Run | None) -> None:
+def read_rows(
+    db: Connection, settings: Settings, forgotten: Forgotten, scratch: Path
+) -> list[Staged]:
+    read = read_source(db, settings, scratch)
+    step(db, "extract/forget", salt=forgotten.salt, digests=forgotten.digests)
+    patterns = [
+        re.sub(r"[?\[\\]", r"[\g<0>]", text.lower()) for text in settings.source.ignore_items
+    ]
+    step(db, "extract/ignore", patterns=patterns)
+    return read
+
+
+def make_tables(db: Connection, run: Run, as_of: date, published_rows: int | None = None) -> None:
+    """The tables that the suites check. Their counts go into the run's record."""
+    step(db, "extract/purchases", as_of=as_of)
+    step(db, "extract/items")
+    step(db, "extract/trade", today=run.today, usual_days=USUAL_DAYS, published_rows=published_rows)
+    for name, value in step(db, "extract/summary")[0].items():
+        setattr(run, name, value)
+    for basket in step(db, "extract/largest_basket"):
+        if basket["items"] > MAX_BASKET_ITEMS:
+            raise DataError(
+                f"One customer has {basket['items']:,} different items on {basket['day']}; the "
+                f"limit is {MAX_BASKET_ITEMS:,}. Is the right column taken for the customer?"
+            )
+
+
+def _refuse_going_back(as_of: date, published: Run | None) -> None:
     if published and published.as_of and as_of < published.as_of:
         raise Int2BaError(
             f"This run would plan for {as_of}, but plans for {published.as_of} are already "

@@ -11,14 +11,14 @@ from int2ba.core.arrays import Floats, Ints
 from int2ba.core.days import day_number
 from int2ba.core.history import History
 from int2ba.core.holdout import thinned
-from int2ba.core.metrics import paired_gain
+from int2ba.core.metrics import paired_gain, reliability
 from int2ba.core.replay import replay
 from int2ba.models.counting import BuyAgain
 from int2ba.models.learning import choose_device
 from int2ba.models.registry import DEFAULT, FALLBACK, UNTRAINED, load_model
 from int2ba.settings import Settings
 from int2ba.store.home import Home
-from int2ba.store.records import Run
+from int2ba.store.records import Bin, Run
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +60,12 @@ def gate(settings: Settings, run: Run) -> None:
     # A stranger's plan is calibrated on the first baskets of the held-out days' new customers.
     firsts = baskets.start[:-1][baskets.day[baskets.start[:-1]] >= first_day]
     strangers = replay(UNTRAINED[FALLBACK](), history, thinned(firsts, 2000))
-    run.calibration = asdict(chosen.calibration())
+    calibration = chosen.calibration()
+    bins = reliability(calibration.probability(chosen.ranked, chosen.customer), chosen.hit)
+    run.calibration, run.held_out_reliability = (
+        asdict(calibration),
+        list(map(Bin.model_validate, bins)),
+    )
     run.stranger_calibration = asdict(strangers.calibration())
 
     run.held_out_baskets = len(targets)

@@ -5,11 +5,12 @@ import logging
 import numpy as np
 import pyarrow as pa
 
+from int2ba.atomic import building
 from int2ba.core.blocks import blocks, in_parallel
+from int2ba.core.planning import Plans
 from int2ba.core.returns import outlook
 from int2ba.core.storage import save_table
 from int2ba.settings import Settings
-from int2ba.store.atomic import building
 from int2ba.store.home import Home
 from int2ba.store.plans import StoredPlans, save_plans
 from int2ba.store.records import Run
@@ -24,13 +25,21 @@ def plan(settings: Settings, run: Run) -> None:
     release = Release(home, run, settings.device)
     history, baskets, planner = release.history, release.history.baskets, release.planner
     visits = baskets.next_visits(np.arange(len(history.customers)))
+    ruled = release.rules.customers.encode(history.customers.ids)
+
+    def plan_block(rows: slice) -> Plans:
+        return planner.plan(
+            baskets, visits.take(rows), excluded=release.rules.excluded(ruled[rows])
+        )
+
     work = progress(blocks(len(visits.first)), "Planning baskets")
     with building(home.plans(run)) as folder:
-        save_plans(folder, in_parallel(lambda rows: planner.plan(baskets, visits.take(rows)), work))
+        save_plans(folder, in_parallel(plan_block, work))
+        sizes = np.concatenate([part.size for _, part in StoredPlans(folder)])
         customers = {
             "user_id": history.customers.ids,
             **outlook(baskets, run.day, settings.seed)._asdict(),
-            "basket_size": np.concatenate([part.size for _, part in StoredPlans(folder)]),
+            "basket_size": sizes,
             "baskets": visits.end - visits.first,
             "last_day": baskets.day[visits.end - 1],
         }
@@ -38,4 +47,7 @@ def plan(settings: Settings, run: Run) -> None:
         items = history.catalogue.append_column("intention", pa.array(planner.intention))
         shares = pa.array(history.sales.recent_share(run.day))
         save_table(folder / "item_intentions.arrow", items.append_column("share", shares))
+    run.empty_plans = int((sizes == 0).sum())
+    if run.empty_plans:
+        run.warn(f"The rules leave no item to plan for {run.empty_plans:,} customers.")
     log.info(f"Planned the baskets of {len(visits.first):,} customers with {run.model_version}.")

@@ -2,6 +2,8 @@
 
 import logging
 
+from int2ba.atomic import remove
+from int2ba.report.page import write_report
 from int2ba.settings import Settings
 from int2ba.stages.accuracy import score_published
 from int2ba.store import results
@@ -16,20 +18,37 @@ KEPT_RELEASES = 3  # the live one, and two to roll back to
 
 def publish(settings: Settings, run: Run) -> None:
     home = Home(settings.home)
-    live, earlier = home.live(), home.published()
-    if earlier:
-        run.accuracy = score_published(home, earlier, run)
+    live = home.live()
+    if earlier := home.published():
+        run.accuracy, run.reliability = score_published(home, earlier, run)
     home.save(run)
-    as_published = run.model_copy(update={"status": "published"})
-    records = [as_published if record.id == run.id else record for record in home.runs()]
-    home.save_live(
-        Live(
-            releases=[*live.releases, run.id][-KEPT_RELEASES:],
-            results=results.build(home, run, records),
-            held=live.held and not run.lifts_hold,
-            rollback_key=live.rollback_key,
-        )
-    )
-    run.warnings += results.swap_in(home)
-    prune(home)
+    changes = {
+        "releases": [*live.releases, run.id][-KEPT_RELEASES:],
+        "held": live.held and not run.lifts_hold,
+    }
+    run.warnings += go_live(home, live.model_copy(update=changes))
     log.info(f"Published the plans for {run.as_of} in {home.results}.")
+
+
+def go_live(home: Home, live: Live, undone: str | None = None) -> list[str]:
+    """Switches the home to the last of `live`'s releases. Returns any warnings."""
+    records = {run.id: run for run in home.runs()}
+    run = records[live.releases[-1]]
+    run.status = "published"
+    if undone:
+        records[undone].status = "rolled back"
+    name = results.build(
+        home, home.root / "runs" / live.version(run.id), run, list(records.values())
+    )
+    remove(home.report)  # better none than one that outlives what it shows
+    home.save_live(live.model_copy(update={"results": name}))
+    if undone:
+        home.save(records[undone])
+    warnings = results.swap_in(home)
+    prune(home)
+    try:
+        write_report(home, home.report)
+    except Exception as error:  # the plans are live, and must go on to the endpoint
+        warnings.append(f"The report could not be written: {error}")
+        log.warning(warnings[-1])
+    return warnings

@@ -16,6 +16,7 @@ TABLES = ("lines", "purchases", "items", "trade")
 
 @dataclass(frozen=True)
 class Outcome:
+    name: str
     passed: bool
     critical: bool
     message: str
@@ -70,22 +71,25 @@ def run_suites(database: Path, files: dict[str, Path]) -> Iterator[Outcome]:
             results = batch.validate(suite).results
             yield from (_outcome(file, result) for result in results)
             if missing := len(suite.expectations) - len(results):
-                yield Outcome(False, True, f"{missing} checks in {file.name} did not run.")
+                yield Outcome(
+                    file.name, False, True, f"{missing} checks in {file.name} did not run."
+                )
 
 
 def _outcome(file: Path, result: Any) -> Outcome:
     check, found = result.expectation_config, result.result
-    name = f'"{check.description}"' if check.description else check.type
+    title = check.description or check.type
+    name = f'"{title}"'
     where = f"{file.name}: {check.type}" + (f" on {c}" if (c := check.kwargs.get("column")) else "")
     # GX reports a check that crashed as one that failed. That must never pass as a mere warning.
     if crash := _crash(result.exception_info):
-        return Outcome(False, True, f"Check {name} could not run ({where}): {crash[:200]}")
+        return Outcome(title, False, True, f"Check {name} could not run ({where}): {crash[:200]}")
     if found.get("unexpected_count") and found.get("element_count"):
         seen = f"{found['unexpected_count']:,} of {found['element_count']:,} rows"
     else:
         seen = f"found {found.get('observed_value')}"
     message = f"Check {name} failed: {seen} ({where}). {check.notes or ''}".strip()
-    return Outcome(bool(result.success), check.severity.value == "critical", message)
+    return Outcome(title, bool(result.success), check.severity.value == "critical", message)
 
 
 def _crash(info: Any) -> str | None:

@@ -4,6 +4,7 @@ import logging
 from datetime import date
 from typing import Literal
 
+from int2ba.atomic import building
 from int2ba.core.days import day_date, day_number
 from int2ba.core.history import History
 from int2ba.core.holdout import enough_to_learn, last_training_day
@@ -18,7 +19,6 @@ from int2ba.models.registry import (
     save_model,
 )
 from int2ba.settings import Settings
-from int2ba.store.atomic import building
 from int2ba.store.home import Home
 from int2ba.store.records import Run
 from int2ba.terminal import progress
@@ -50,8 +50,7 @@ def train(settings: Settings, run: Run) -> None:
     if name not in LEARNERS:
         return
     if home.live().held and not run.lifts_hold:
-        run.warnings = [*dict.fromkeys([*run.warnings, HELD])]
-        log.warning(HELD)
+        run.warn(HELD)
         return
     if not enough_to_learn(history, through):
         log.info("There are too few returning customers' baskets to train a model on.")

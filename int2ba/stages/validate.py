@@ -7,7 +7,7 @@ from int2ba.errors import DataError
 from int2ba.settings import Settings
 from int2ba.stages.suites import run_suites, suite_files
 from int2ba.store.home import Home
-from int2ba.store.records import Run
+from int2ba.store.records import Check, Run
 
 log = logging.getLogger(__name__)
 
@@ -22,14 +22,14 @@ def validate(settings: Settings, run: Run) -> None:
     elif not state["listed_items"]:
         del files["items"]
     outcomes = list(run_suites(database, files))
-    run.checks = len(outcomes)
+    run.checks = [Check(name=o.name, passed=o.passed) for o in outcomes]
     faults = [o.message for o in outcomes if not o.passed and o.critical]
-    run.warnings = [o.message for o in outcomes if not o.passed and not o.critical]
+    warnings = [o.message for o in outcomes if not o.passed and not o.critical]
 
     if run.purchases and run.as_of and run.last_day:
         silent = ((run.today if run.scheduled else run.as_of) - run.last_day).days - 1
         if silent > state["longest_closure"]:
-            (faults if run.scheduled else run.warnings).append(
+            (faults if run.scheduled else warnings).append(
                 f"The source is stale: it has no sales for {silent} days, since {run.last_day}, "
                 f"and the shop usually closes for {state['longest_closure']} at most. Is the "
                 "export still being made?"
@@ -41,6 +41,6 @@ def validate(settings: Settings, run: Run) -> None:
             left_out = "".join(f", {n:,} {why}" for why, n in run.left_out.items())
             faults.append(f"No purchases to plan from: {run.rows_read:,} rows read{left_out}.")
         raise DataError("\n".join(faults))
-    for warning in run.warnings:
-        log.warning(warning)
-    log.info(f"The data passed {run.checks} checks, with {len(run.warnings)} warnings.")
+    for warning in warnings:
+        run.warn(warning)
+    log.info(f"The data passed {len(outcomes)} checks, with {len(warnings)} warnings.")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from int2ba.atomic import write_text
 from int2ba.errors import BusyError, Int2BaError, UsageError
-from int2ba.store.atomic import write_text
 from int2ba.store.records import FORMAT, Live, Run, now
 
 OUR_FOLDERS = ("records", "runs", "models", "results", "serving")
@@ -21,6 +21,10 @@ class Home:
     @property
     def results(self) -> Path:
         return self.root / "results.duckdb"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
 
     @property
     def serving(self) -> Path:
@@ -37,12 +41,12 @@ class Home:
             return True
 
     def deployed(self) -> set[str]:
-        """The runs that the endpoint has loaded. It reads their folders."""
+        """The versions that the endpoint has loaded. It reads their runs' folders."""
         archives = self.serving.glob("store/*.mar") if self.is_served() else []
         return {archive.stem.rpartition("-")[2] for archive in archives}
 
     def folder(self, run: Run) -> Path:
-        return self.root / "runs" / run.id
+        return self.root / "runs" / self.live().version(run.id)
 
     def extract(self, run: Run) -> Path:
         return self.folder(run) / "extract.duckdb"

@@ -12,15 +12,13 @@ from int2ba.core.history import History
 from int2ba.core.planning import Plans
 from int2ba.core.storage import map_arrays, save_arrays
 
-BLOCKS_IN_A_PART = 256
 
-
-def save_plans(folder: Path, blocks: Iterable[Plans]) -> None:
+def save_plans(folder: Path, blocks: Iterable[Plans], blocks_in_a_part: int = 256) -> None:
     """`blocks` cover the customers in order."""
     folder.mkdir()
     remaining = iter(blocks)
     for number in count():
-        part = list(islice(remaining, BLOCKS_IN_A_PART))
+        part = list(islice(remaining, blocks_in_a_part))
         if not part:
             return
         joined = Plans._make(np.concatenate(column) for column in zip(*part, strict=True))

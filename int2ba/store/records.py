@@ -1,5 +1,6 @@
 """What the home folder remembers: one record a run, and which runs are live."""
 
+import logging
 from datetime import UTC, date, datetime
 from typing import Any, Literal
 
@@ -30,6 +31,20 @@ class Accuracy(BaseModel):
     buy_again_recall_at_10: float
 
 
+class Bin(BaseModel):
+    """Planned rows whose probabilities lie in the same twentieth."""
+
+    number: int
+    rows: int
+    expected: float  # the sum of their probabilities
+    bought: int
+
+
+class Check(BaseModel):
+    name: str
+    passed: bool
+
+
 class Run(BaseModel):
     id: str
     status: Status = "running"
@@ -52,7 +67,7 @@ class Run(BaseModel):
     items: int | None = None
     first_day: date | None = None
     last_day: date | None = None
-    checks: int | None = None
+    checks: list[Check] = []
 
     training: Literal["full", "finetune", "none"] | None = None
     device: str | None = None
@@ -74,7 +89,17 @@ class Run(BaseModel):
     trend_ndcg_at_10: float | None = None
     buy_again_ndcg_at_10: float | None = None
     buy_again_recall_at_10: float | None = None
+    held_out_reliability: list[Bin] = []
+    empty_plans: int | None = None
+
+    # How the plans that this run replaced did.
     accuracy: list[Accuracy] = []
+    reliability: list[Bin] = []
+
+    def warn(self, message: str) -> None:
+        """Logs it and records it, once however often the stage is repeated."""
+        logging.getLogger("int2ba").warning(message)
+        self.warnings = list(dict.fromkeys([*self.warnings, message]))
 
     @property
     def day(self) -> int:
@@ -91,3 +116,12 @@ class Live(BaseModel):
     results: str | None = None  # the file that `results.duckdb` points to
     held: bool = False  # after a rollback, training waits for the user
     rollback_key: str | None = None  # a scheduler's name for the last rollback
+    revision: int = 0  # how often `forget` has rewritten the releases
+
+    def version(self, run_id: str) -> str:
+        """The name of a run's folder, and of its version at the endpoint."""
+        return f"{run_id}.{self.revision}" if self.revision else run_id
+
+    def is_current(self, version: str) -> bool:
+        """Whether no customer has been forgotten since that version was made."""
+        return version == self.version(version.partition(".")[0])

@@ -5,6 +5,7 @@ from functools import cached_property
 from int2ba.core.calibration import Calibration
 from int2ba.core.history import History
 from int2ba.core.planning import BasketPlanner
+from int2ba.core.rules import Rules
 from int2ba.models.learning import choose_device
 from int2ba.models.registry import FALLBACK, UNTRAINED, load_model
 from int2ba.store.home import Home
@@ -18,11 +19,12 @@ class Release:
         self.run = run
         self.history = History.load(home.history(run))
         self.model = load_model(home.model(run.model_version), choose_device(device))
-        self._home = home
+        self.rules = Rules.load(home.history(run) / "rules")
+        self._plans = home.plans(run)
 
     @cached_property
     def plans(self) -> StoredPlans:
-        return StoredPlans(self._home.plans(self.run))
+        return StoredPlans(self._plans)
 
     @cached_property
     def item_positions(self) -> dict[str, int]:
@@ -31,10 +33,12 @@ class Release:
     @cached_property
     def planner(self) -> BasketPlanner:
         calibration = Calibration(**self.run.calibration)
-        return BasketPlanner(self.history, self.run.day, self.model, calibration)
+        return BasketPlanner(self.history, self.run.day, self.model, calibration, self.rules)
 
     @cached_property
     def stranger_planner(self) -> BasketPlanner:
         """For customers with no basket yet."""
         calibration = Calibration(**self.run.stranger_calibration)
-        return BasketPlanner(self.history, self.run.day, UNTRAINED[FALLBACK](), calibration)
+        return BasketPlanner(
+            self.history, self.run.day, UNTRAINED[FALLBACK](), calibration, self.rules
+        )

@@ -35,7 +35,7 @@ with numbers as (
 select
     $file,
     row,
-    clean_id(if(user_id like '%_@_%._%', lower(user_id), user_id)),
+    customer_id(user_id),
     clean_id(coalesce(item_id, name)),
     if(isfinite(day), day, null),
     if(quantity_text is null, coalesce(quantity, 1), quantity),

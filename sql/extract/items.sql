@@ -15,5 +15,6 @@ select
     coalesce(listed.category, sold.category) as category,
     coalesce(listed.department, sold.department) as department,
     coalesce(listed.brand, sold.brand) as brand,
-    listed.price
+    listed.price,
+    listed.available
 from listed full join sold using (item_id);

@@ -24,10 +24,25 @@ create temp macro float_id(number, exact_below) as
 
 create temp macro clean_id(id) as nfc_normalize(id);
 
+create temp macro customer_id(id) as clean_id(if(id like '%_@_%._%', lower(id), id));
+
+create temp macro is_bad_id(id, longest) as
+    (strlen(id) > longest and length(id) > longest)
+    or (id like '%E+%' and regexp_full_match(id, '\d([.,]\d+)?E\+\d\d+'));
+
+create temp macro yes_or_no(cell) as
+    case
+        when lower(cell) in ('true', 't', 'yes', 'y', 'in stock', 'available', 'active') then true
+        when lower(cell) in (
+            'false', 'f', 'no', 'n', 'out of stock', 'sold out', 'unavailable', 'discontinued'
+        ) then false
+        else try_cast(cell as double) > 0
+    end;
+
 -- The digits and marks of a number, without its sign, currency or unit.
 create temp macro digits(cell) as
     regexp_replace(
-        regexp_extract(cell, '^[^\d.,]*?(?:[A-Za-z]+\.\s*)?([.,]?\d[\d.,\s''’\x{a0}\x{202f}]*(?:[eE][-+]?\d+)?)\D*$', 1),
+        regexp_extract(cell, '^[^\d.,#/]*?(?:[A-Za-z]+\.\s*)?([.,]?\d[\d.,\s''’\x{a0}\x{202f}]*(?:[eE][-+]?\d+)?)\D*$', 1),
         '[\s''’\x{a0}\x{202f}]', '', 'g'
     );
 

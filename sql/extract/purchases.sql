@@ -27,3 +27,9 @@ select
 from lines
 where item_id is not null and day is not null and quantity is not null
 group by user_id, day, item_id;
+
+create table left_out as
+select left_out as why, count(*) as rows, min(file) as file, arg_min(row, (file, row)) as row
+from all_lines
+where left_out is not null
+group by left_out;

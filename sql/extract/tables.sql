@@ -9,5 +9,8 @@ create temp table all_lines (
 
 create temp table item_lines (
     file integer, row bigint, item_id varchar,
-    name varchar, category varchar, department varchar, brand varchar, price double
+    name varchar, category varchar, department varchar, brand varchar, price double,
+    available boolean
 );
+
+create temp table exclusion_lines (user_id varchar, item_id varchar, category varchar);

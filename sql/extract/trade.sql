@@ -16,6 +16,10 @@ select
     (select count(*) from all_lines where day > $today + 2)
         as future_rows,
     (
+        select count(*) - count(distinct (kind, lower(id)))
+        from (select 1 as kind, user_id as id from purchases union select 2, item_id from purchases)
+    ) as ids_alike_but_for_case,
+    (
         select round(coalesce(avg((item_id in (select item_id from item_lines))::integer), 1), 2)
         from purchases
         where exists (from item_lines)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from int2ba.core.arrays import best_first
+from int2ba.core.baskets import Baskets
 from int2ba.core.calibration import Calibration
 from int2ba.core.metrics import basket_f1, ndcg, paired_gain, recall
 from int2ba.core.ranking import NO_ITEM, Ranked, Shelf, rank
@@ -17,9 +18,13 @@ some_items = st.lists(st.integers(0, ITEMS - 1), unique=True)
 
 def ranked(scored, values, eligible, barred, k):
     allowed = np.isin(np.arange(ITEMS), eligible)
+    groups = np.tile(np.int32([ITEMS, ITEMS + 1]), (ITEMS, 1))
+    nobody = Baskets.from_lines(1, *np.zeros((5, 0), np.int64))
     return rank(
         Scores(np.array([0, len(scored)]), np.int32(scored), np.float32(values)),
-        Shelf(allowed, np.int32(eligible), np.full(ITEMS, -5, np.float32)),
+        Shelf(allowed, np.int32(eligible), np.full(ITEMS, -5, np.float32), groups, ITEMS + 2, 0, 0),
+        nobody,
+        nobody.next_visits(np.array([0])),
         ItemLists(np.array([0, len(barred)]), np.int32(barred)),
         k,
     )

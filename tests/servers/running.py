@@ -71,8 +71,8 @@ class Endpoint(Server):
         data = body if isinstance(body, bytes) else json.dumps(body)
         return session.post(f"{self.url}/predictions/int2ba", data, headers=headers, timeout=20)
 
-    def as_of(self):
-        return self.post({"user_id": "c1"}, self.read_key()).json()["as_of"]
+    def as_of(self, user="c1"):
+        return self.post({"user_id": user}, self.read_key()).json()["as_of"]
 
 
 @contextmanager

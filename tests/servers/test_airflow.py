@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import psutil
 import pytest
 import requests
-from playwright.sync_api import sync_playwright
 
 from int2ba.job import STAGES
 from tests.servers.running import Endpoint, Server, running, wait_for
@@ -73,28 +72,20 @@ def test_it_is_private_and_has_the_three_dags(stack):
     assert stack.call("GET", "dags/int2ba_weekly/details")["params"]["train"]["value"] == "full"
 
 
-def test_the_form_starts_a_run(stack, tmp_path):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or pytest.skip("no chromium on the PATH"),
-            args=["--disable-background-networking", "--disable-component-update"],
-        )
-        page = browser.new_page(viewport={"width": 1400, "height": 1000})
-        page.goto(f"{stack.airflow.url}/dags/int2ba_nightly")
-        page.fill("input[name=username]", "admin")
-        page.fill("input[name=password]", stack.password)
-        page.click("button[type=submit]")
-        page.get_by_test_id("trigger-dag-button").click()
-        page.fill("input[name=element_as_of]", str(day(95)))
-        page.get_by_role("dialog").locator("label:has(input[name=element_deploy])").click()
-        page.wait_for_timeout(1000)
-        page.screenshot(path=tmp_path / "form.png")
-        page.get_by_role("dialog").get_by_role("button", name="Trigger").click()
-        [run] = wait_for(lambda: stack.call("GET", "dags/int2ba_nightly/dagRuns")["dag_runs"], 30)
-        tasks = finished(stack, f"dags/int2ba_nightly/dagRuns/{run['dag_run_id']}")
-        page.goto(f"{stack.airflow.url}/dags/int2ba_nightly/runs/{run['dag_run_id']}/tasks/gate")
-        page.get_by_text("held-out baskets").wait_for()
-        page.screenshot(path=tmp_path / "gate.png")
+def test_the_form_starts_a_run(stack, page):
+    page.goto(f"{stack.airflow.url}/dags/int2ba_nightly")
+    page.fill("input[name=username]", "admin")
+    page.fill("input[name=password]", stack.password)
+    page.click("button[type=submit]")
+    page.get_by_test_id("trigger-dag-button").click()
+    page.fill("input[name=element_as_of]", str(day(95)))
+    page.get_by_role("dialog").locator("label:has(input[name=element_deploy])").click()
+    page.wait_for_timeout(1000)
+    page.get_by_role("dialog").get_by_role("button", name="Trigger").click()
+    [run] = wait_for(lambda: stack.call("GET", "dags/int2ba_nightly/dagRuns")["dag_runs"], 30)
+    tasks = finished(stack, f"dags/int2ba_nightly/dagRuns/{run['dag_run_id']}")
+    page.goto(f"{stack.airflow.url}/dags/int2ba_nightly/runs/{run['dag_run_id']}/tasks/gate")
+    page.get_by_text("held-out baskets").wait_for()
     assert (tasks["publish"]["state"], tasks["deploy"]["state"]) == ("success", "skipped")
     assert (published(stack), stack.endpoint.as_of()) == (day(95), str(day(90)))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import int2ba
 from int2ba import DataError
 from int2ba.database import connect, step
 from int2ba.settings import load_settings
@@ -92,17 +93,28 @@ def test_a_date_format_answers_it():
         (["1,234", "0.5"], [1234, 0.5]),
         (["1.234", "0,5"], [1234, 0.5]),
         (["1 234,5", "2 pcs", "1'000"], [1234.5, 2, 1000]),
-        (["(1)", "1-", "-1", "0", "", "+3"], [1, 3]),
+        (["(1)", "1-", "-1", "\u22121", "0", "", "+3"], [1, 3]),
     ],
 )
 def test_number_spellings(cells, expected):
     assert quantities(*cells) == expected
 
 
+def test_a_spreadsheet_error_is_not_a_zero():
+    Path("orders.csv").write_text("user_id,item_id,date,qty\na,milk,2026-03-14,#DIV/0!\n")
+    with pytest.raises(DataError, match="#DIV/0!"):
+        int2ba.run("orders.csv")
+
+
 def test_a_doubtful_number_is_a_question():
     with pytest.raises(DataError, match=r"row 2: 1\.234\).\nSet source.decimal"):
         quantities("1", "1.234")
     assert quantities("1.234", decimal=",") == [1234]
+
+
+def test_utf_8_is_not_taken_for_cp1252():
+    text = (INPUTS / "invoices_with_returns.csv").read_text()
+    assert read(text.replace(",-1,", ",\u22121,")) == read(text)
 
 
 def test_ids_stay_text_however_late_they_show_it():

@@ -53,17 +53,18 @@ def test_ordinary_retail_data_passes(shop):
     run = int2ba.run(pd.concat([usual, rush, returns, guests]), items, model="trend").run
     assert (run.warnings, run.left_out) == ([], {"refund": 50, "no customer": 70})
     suites = (json.loads(path.read_text()) for path in (SHIPPED / "expectations").iterdir())
-    assert run.checks == sum(len(suite["expectations"]) for suite in suites)
+    assert len(run.checks) == sum(len(suite["expectations"]) for suite in suites)
 
 
 def test_oddities_only_warn(shop):
-    thin = frame(("c1", 100, "i1")).assign(quantity=1, amount=-1.0)
+    thin = frame(("c1", 100, "I1")).assign(quantity=1, amount=-1.0)
     items = shop.catalogue.to_pandas().assign(category=None, price=[-1.0] + [1.0] * 299)
     run = int2ba.run(pd.concat([shop.frame, thin]), items).run
     assert [warning.split('"')[1] for warning in sorted(run.warnings)] == [
         "Most items have a category",
         "No item has a negative price",
         "No purchase has a negative amount",
+        "No two ids differ only in letter case",
         "The last day had at least a quarter of the usual baskets",
     ]
     assert run.source == "model"

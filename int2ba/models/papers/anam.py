@@ -81,7 +81,7 @@ class Anam(SequenceModel):
     kinds: tuple[str, ...] = ("item_id", "category")
     window = 12
     batch = 200
-    epochs = 6
+    epochs = 10
     attentive = True  # and with a vector for each customer
 
     def build(self) -> Network:

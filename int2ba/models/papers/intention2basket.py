@@ -47,7 +47,7 @@ class Intention2Basket(SequenceModel):
     net: Network
     window = 4
     batch = 50
-    epochs = 3
+    epochs = 5
     intention_count = 3
     coupled = True
     plans_by_search = True
@@ -75,13 +75,14 @@ class Intention2Basket(SequenceModel):
             past, bought, other = net.actions(embedded, bags).split([real.size, *[len(chosen)] * 2])
             return (MARGIN + ((other - bought) * net(past, real)).sum(dim=1)).relu().mean()
 
+        falling = np.linspace(RATE, 0, len(batches), endpoint=False).tolist()
         # A batch touches few embeddings, so Adam updates only those.
         dense = [weights for weights in net.parameters() if weights is not net.tokens]
         optimisers = (
             torch.optim.Adam(dense, RATE, fused=True),
             torch.optim.SparseAdam([net.tokens], RATE),
         )
-        descend(net, loss, lesson.progress(batches, f"Training {self.name}"), optimisers)
+        descend(net, loss, lesson.progress(batches, f"Training {self.name}"), optimisers, falling)
 
     @torch.no_grad()
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:

@@ -1,0 +1,87 @@
+"""Commands that change what is published."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from int2ba.cli.options import (
+    AsOf,
+    Config,
+    DeviceOption,
+    HomeOption,
+    Items,
+    Seed,
+    Transactions,
+)
+from int2ba.settings import ModelName, TrainMode, load_settings
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(
+    home: Annotated[Path, Option(help="Where the demo keeps its state.")] = Path("int2ba-demo"),
+) -> None:
+    """Run the whole job on a year of real grocery purchases, and show a plan."""
+    from int2ba.cli.demo import run_demo
+
+    run_demo(home)
+
+
+@app.command()
+def run(
+    transactions: Transactions = None,
+    items: Items = None,
+    as_of: AsOf = None,
+    home: HomeOption = None,
+    config: Config = None,
+    model: Annotated[
+        ModelName | None, Option(help="Use this model even if trend beats it.")
+    ] = None,
+    train: Annotated[TrainMode | None, Option(help="Default: auto")] = None,
+    device: DeviceOption = None,
+    seed: Seed = None,
+    scheduled: Annotated[
+        bool, Option("--scheduled", help="For cron: fail if the source has gone stale.")
+    ] = False,
+    allow_shrink: Annotated[
+        bool, Option("--allow-shrink", help="Accept a history much smaller than the last one.")
+    ] = False,
+    deploy: Annotated[bool, Option(help="Update the endpoint, if one is running.")] = True,
+) -> None:
+    """Run the nightly job: extract, validate, train, gate, plan, publish and deploy."""
+    source = {"transactions": transactions, "items": items}
+    settings = load_settings(
+        config, home=home, source=source, model=model, train=train, device=device, seed=seed
+    )
+    from int2ba.job import Order, run_job
+
+    run_job(settings, Order(as_of.date() if as_of else None, scheduled, allow_shrink, deploy))
+
+
+@app.command()
+def rollback(home: HomeOption = None, config: Config = None) -> None:
+    """Restore the previous model, results and endpoint, and put training on hold."""
+    settings = load_settings(config, home=home)
+    from int2ba.stages import deploy, rollback
+
+    rollback.rollback(settings)
+    deploy.deploy(settings)
+
+
+@app.command()
+def forget(
+    user: Annotated[str, Argument(help="The customer's id.")],
+    home: HomeOption = None,
+    config: Config = None,
+) -> None:
+    """Remove a customer from everything that is kept, and from all later runs."""
+    settings = load_settings(config, home=home)
+    from int2ba.stages import deploy, forget
+
+    try:
+        forget.forget(settings, user)
+    finally:  # a file that could not be cleaned must not keep them at the endpoint
+        deploy.deploy(settings)

@@ -1,0 +1,68 @@
+"""Commands that read what is published."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from int2ba.cli import views
+from int2ba.cli.options import (
+    Config,
+    HomeOption,
+)
+from int2ba.settings import load_settings
+from int2ba.store.home import Home
+
+app = typer.Typer()
+
+
+@app.command()
+def show(
+    user: Annotated[str, Argument(help="The customer's id.")],
+    home: HomeOption = None,
+    config: Config = None,
+) -> None:
+    """Show one customer's planned basket."""
+    views.show_plan(Home(load_settings(config, home=home).home), user)
+
+
+@app.command()
+def status(home: HomeOption = None, config: Config = None) -> None:
+    """Show what is published and how the last runs went. Exits 1 if the last one failed."""
+    if not views.show_status(Home(load_settings(config, home=home).home)):
+        raise typer.Exit(1)
+
+
+@app.command()
+def report(
+    home: HomeOption = None,
+    config: Config = None,
+    output: Annotated[Path | None, Option(help="Default: report.html in the home folder")] = None,
+) -> None:
+    """Write one HTML page on how the plans are doing. Each run writes it too."""
+    place = Home(load_settings(config, home=home).home)
+    if output and (output.suffix.lower() not in (".html", ".htm") or output.is_dir()):
+        raise typer.BadParameter("--output must be a file that ends in .html")
+    place.require_published()
+    from int2ba.report.page import write_report
+
+    with place.locked(wait=60):
+        write_report(place, output or place.report)
+    views.say(str(output or place.report))
+
+
+@app.command()
+def export(
+    file: Annotated[Path, Argument(help="A .csv or .parquet file to write.")],
+    home: HomeOption = None,
+    config: Config = None,
+    top: Annotated[int, Option(min=1, max=20, help="Rows for each customer.")] = 20,
+    basket_only: Annotated[bool, Option("--basket-only", help="Only the planned basket.")] = False,
+    wide: Annotated[bool, Option("--wide", help="One row for each customer.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file.")] = False,
+) -> None:
+    """Write the plans to a file for a mailing tool or a spreadsheet."""
+    from int2ba.stages.export import export
+
+    export(Home(load_settings(config, home=home).home), file, top, basket_only, wide, overwrite)

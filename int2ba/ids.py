@@ -1,0 +1,13 @@
+"""Ids that a person types, tidied as `sql/extract/macros.sql` tidies those in files."""
+
+import re
+import unicodedata
+
+
+def item_id(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def customer_id(text: str) -> str:
+    """An email address is the same in any letter case."""
+    return item_id(text.lower() if re.search(r".@.+\..", text) else text)

@@ -1,0 +1,1 @@
+"""One self-contained HTML page on how the plans are doing."""

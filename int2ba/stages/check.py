@@ -1,0 +1,43 @@
+"""Shows how a source is read and whether it passes the checks. It publishes nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from int2ba.database import Connection, connect, new_database
+from int2ba.errors import DataError
+from int2ba.job import trial_run
+from int2ba.settings import Settings
+from int2ba.source.reader import Staged
+from int2ba.stages.extract import make_tables, read_rows
+from int2ba.stages.validate import validate
+from int2ba.store.forgotten import Forgotten
+from int2ba.store.records import Run
+
+
+@dataclass(frozen=True)
+class Checked:
+    read: list[Staged]
+    run: Run
+    db: Connection  # has the tables that the suites check
+    fault: DataError | None
+
+
+@contextmanager
+def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
+    """Without `as_of`, every day in the source counts, today's too."""
+    with trial_run(settings, []) as (home, run):
+        with new_database(home.extract(run)) as db:
+            read = read_rows(db, settings, Forgotten.of(home), home.folder(run))
+            make_tables(db, run, as_of or date.max)
+        run.as_of = as_of or (
+            run.last_day and min(run.last_day, date.max - timedelta(1)) + timedelta(1)
+        )
+        fault = None
+        try:
+            validate(settings.model_copy(update={"home": home.root}), run)
+        except DataError as error:
+            fault = error
+        with connect(home.extract(run), read_only=True) as db:
+            yield Checked(read, run, db, fault)

@@ -1,0 +1,1 @@
+from customers where user_id = $user_id;

@@ -1,0 +1,1 @@
+from intentions order by intention;

@@ -1,0 +1,1 @@
+from left_out order by rows desc, why;

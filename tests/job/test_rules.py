@@ -1,0 +1,150 @@
+"""One set of rules, on the table, a computed plan and the fallback alike."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import int2ba
+from int2ba.core.calibration import Calibration
+from int2ba.core.days import day_number
+from int2ba.core.planning import BasketPlanner
+from int2ba.core.rules import ONLY, Rules, exclusions_of
+from int2ba.models.counting import Popular, Trend
+from tests.shops import cli, day, frame, history_of, query
+
+ITEMS = list("abcdefghijkl")
+CATEGORY = dict(zip(ITEMS, [*"XXXXYYYZZ", None, None, None], strict=True))
+some = st.sets(st.sampled_from(ITEMS))
+
+
+@given(
+    some.filter(bool),
+    some,
+    some,
+    st.sets(st.sampled_from("XYZ")),
+    st.integers(0, 3),
+    st.sampled_from(list(ONLY)),
+    st.sampled_from([Trend, Popular]),
+    st.integers(1, 14),
+)
+def test_rules_filter_the_unruled_order_and_leave_no_gap(
+    own, blocked, barred, groups, cap, only, model, k
+):
+    history = history_of(
+        frame(("me", 0, " ".join(own)), *((f"o{n}", 1, " ".join(ITEMS[:n])) for n in range(1, 13))),
+        pa.table({"item_id": ITEMS, "category": list(CATEGORY.values())}),
+    )
+    lines = [("me", item, None) for item in barred] + [
+        ("me", None, group.lower()) for group in groups
+    ]
+    schema = pa.schema(dict.fromkeys(["user_id", "item_id", "category"], pa.string()))
+    lines = pa.Table.from_pandas(
+        pd.DataFrame([*lines, ("a", "a", None)], columns=schema.names), schema
+    )
+    allowed = ~np.isin(ITEMS, list(blocked))
+    rules = Rules(allowed, ~allowed, *exclusions_of(history, lines), cap, ONLY[only])
+
+    def planned(rules, k):
+        planner = BasketPlanner(history, day_number(day(2)), model(), Calibration(), rules)
+        bars = rules.excluded(np.array([rules.customers.find("me")]))
+        plans = planner.plan(history.baskets, history.baskets.next_visits(np.array([0])), k, bars)
+        return [row["item_id"] for row in plans.records(history)]
+
+    expected, taken = [], Counter()
+    for item in planned(Rules.none(history), 12):
+        wanted = {None: True, "repeats": item in own, "new": item not in own}[only]
+        if wanted and item not in blocked | barred and CATEGORY[item] not in groups:
+            taken[CATEGORY[item]] += 1
+            if not cap or not CATEGORY[item] or taken[CATEGORY[item]] <= cap:
+                expected.append(item)
+    assert planned(rules, k) == expected[:k]
+
+
+def every_path(home):
+    """The table, then plans computed for a customer, with a cart, and for a stranger."""
+    planner = int2ba.load(home)
+    stored = pd.DataFrame(
+        query(home, "select user_id, item_id from next_baskets"), columns=["user_id", "item_id"]
+    )
+    computed = [planner.plan("c1", k=21)[:20], planner.plan("c2", cart=["i5"]), planner.plan("new")]
+    return [*(plans for _, plans in stored.groupby("user_id")), *computed]
+
+
+def test_no_path_brings_a_hidden_item_back_and_each_is_refilled(home, shop):
+    items = shop.catalogue.to_pandas().set_index("item_id")
+    first, second = int2ba.load(home).plan("new").item_id[:2]
+    items["available"] = np.where(items.index == first, "No", "yes")
+    pd.DataFrame(
+        {
+            "Customer": ["c1", "new", "c1"],
+            "SKU": ["i3", "i3", None],
+            "Category": [None, None, "Department 4"],
+        }
+    ).to_csv("not.csv")
+    rules = {
+        "blocked_items": [second, "i9999"],
+        "blocked_categories": ["category 1", "Department 2"],
+    }
+    rules |= {"max_per_category": 2, "exclusions": "not.csv"}
+    run = int2ba.run(shop.transactions, items, as_of=day(90), home=home, rules=rules).run
+    assert run.warnings == ['rules.blocked_items names "i9999", which matches nothing.']
+
+    for plans in every_path(home):
+        listed, user = items.loc[plans.item_id], plans.user_id.iloc[0]
+        assert len(listed) == 20 and listed.category.value_counts().max() <= 2
+        assert not {first, second, "Category 1", "Department 2"} & {
+            *listed.index,
+            *listed.category,
+            *listed.department,
+        }
+        assert user not in ("c1", "new") or "i3" not in listed.index
+        assert user != "c1" or "Department 4" not in set(listed.department)
+
+
+@pytest.mark.parametrize("only", ["repeats", "new"])
+def test_repeats_only_and_new_only(home, shop, only):
+    int2ba.run(
+        **shop.files, as_of=day(90), home=home, rules={"only": only, "plan_stopped_items": True}
+    )
+    bought = shop.frame[shop.frame.purchased_at < day(90)].groupby("user_id").item_id.agg(set)
+    for plans in every_path(home)[:-2]:
+        own, listed = bought[plans.user_id.iloc[0]], set(plans.item_id)
+        assert (len(listed & own), len(listed)) == (
+            (min(20, len(own)),) * 2 if only == "repeats" else (0, 20)
+        )
+    assert len(int2ba.load(home).plan("new")) == (0 if only == "repeats" else 20)
+
+
+def test_a_customer_with_nothing_left_is_counted_and_the_rest_publish(tmp_path):
+    frame(("a", 0, "milk tea")).drop(columns="purchased_at").to_csv("not.csv")
+    results = int2ba.run(frame(("a", 0, "milk"), ("b", 1, "tea")), rules={"exclusions": "not.csv"})
+    assert results.run.empty_plans == 1 and set(results.next_baskets.user_id) == {"b"}
+    assert "no item" in cli("show", "a").stdout
+
+
+def test_the_model_copes_when_every_item_is_blocked(home, shop):
+    rules = {"blocked_items": shop.catalogue["item_id"].to_pylist()}
+    assert int2ba.run(**shop.files, as_of=day(90), home=home, rules=rules).next_baskets.empty
+    assert int2ba.load(home).plan("c1", cart=["i1"]).empty
+
+
+@pytest.mark.parametrize(
+    ("available", "planned"), [(None, {"milk", "slow"}), ("12", {"milk", "slow", "gone"})]
+)
+def test_an_item_that_plainly_stopped_selling_is_not_planned(available, planned):
+    baskets = [(f"c{n}", d, "milk gone" if d < 30 else "milk") for n in range(5) for d in range(60)]
+    items = pd.DataFrame({"item_id": ["gone"], "available": [available]})
+    results = int2ba.run(frame(*baskets, ("c0", 2, "slow"), ("c0", 20, "slow")), items)
+    assert set(results.next_baskets.item_id) == planned
+
+
+def test_an_availability_that_is_neither_yes_nor_no_is_refused():
+    with pytest.raises(int2ba.DataError, match="row 1: soon"):
+        int2ba.run(
+            frame(("a", 0, "milk")), pd.DataFrame({"item_id": ["milk"], "available": ["soon"]})
+        )

@@ -1,0 +1,257 @@
+"""Sources other than plain CSV, and the limits on all of them."""
+
+import gzip
+import os
+import resource
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+import zipfile
+from datetime import date, datetime
+from importlib.resources import files
+from pathlib import Path
+
+import duckdb
+import openpyxl
+import pandas as pd
+import pytest
+
+import int2ba
+from int2ba import DataError
+from int2ba.source import reader
+from int2ba.stages import extract
+from tests.servers.running import free_ports
+from tests.shops import cli, day, frame, query
+from tests.source.test_exports import days, purchases
+
+ROWS = [("007", "2026-03-14", "Café", 1.234), ("501", "2026-03-15", "4710047502011", 2)]
+VALUES = """values ('007', date '2026-03-14', 'Café', 1.234),
+    ('501', date '2026-03-15', '4710047502011', 2)"""
+
+
+def extension(name):
+    package = Path(str(files(f"duckdb_extension_{name}_scanner")))
+    return f"load '{next(package.rglob('*.duckdb_extension'))}';"
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save("orders.xlsx")
+    return "orders.xlsx"
+
+
+def test_a_workbook_with_a_title_a_total_and_a_sheet_for_each_period():
+    header = ["Customer No.", "Order Date", "SKU", "Qty"]
+    file = workbook(
+        Notes=[["Exported for the shop"]],
+        First=[
+            ["Sales"],
+            [],
+            header,
+            ["007", datetime(2026, 3, 14, 9), "Café", 1.234],
+            ["Total", None, None, 3],
+        ],
+        Second=[header, [501, date(2026, 3, 15), 4710047502011, 2]],
+    )
+    assert purchases(file) == ROWS
+    assert purchases(file, table="Second") == ROWS[1:]
+
+
+def test_a_workbook_that_lost_an_ids_digits_is_refused():
+    with pytest.raises(DataError, match="rounded"):
+        purchases(
+            workbook(A=[["user_id", "item_id", "date"], [1, 1.2345678901234567e19, "2026-03-14"]])
+        )
+
+
+def test_a_zip_with_one_file():
+    with zipfile.ZipFile("orders.zip", "w") as archive:
+        archive.writestr("orders.csv", "user_id,item_id,date\na,milk,2026-03-14\n")
+    assert purchases("orders.zip") == [("a", "2026-03-14", "milk", 1)]
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "duckdb", "csv.gz", "zip"])
+def test_a_damaged_file_is_named(suffix):
+    Path(f"orders.{suffix}").write_bytes(b"not what its name says" * 1000)
+    with pytest.raises(DataError, match=f"orders.{suffix} cannot be"):
+        purchases(f"orders.{suffix}")
+
+
+def test_a_duckdb_file():
+    with duckdb.connect("it's.duckdb") as db:
+        db.execute(f'create table "sales ""26""" as from ({VALUES}) t(customer, day, sku, qty)')
+        db.execute("create table items as select 'Café' as sku, 'drinks' as category")
+    assert purchases("it's.duckdb", items="it's.duckdb") == ROWS
+    with duckdb.connect("it's.duckdb") as db:
+        db.execute('create view copy as from "sales ""26""" limit 1')
+    with pytest.raises(DataError, match=r"which table.*source\.table"):
+        purchases("it's.duckdb")
+    assert purchases("it's.duckdb", table="copy") == ROWS[:1]
+
+
+def test_sql_over_sqlite(tmp_path):
+    with sqlite3.connect("shop.sqlite") as db:
+        db.execute("create table lines (customer text, day text, sku text, qty real)")
+        db.executemany("insert into lines values (?, ?, ?, ?)", ROWS)
+    Path("orders.sql").write_text(
+        f"-- ${{UNSET}}\n{extension('sqlite')}\n"
+        f"attach '{tmp_path}/shop.sqlite' as s (type sqlite); use s; from lines;"
+    )
+    assert purchases("orders.sql") == ROWS
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    found = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
+    programs = Path(found or pytest.skip("no PostgreSQL server")).resolve().parent
+    port, password = free_ports(1), "pa55'word"
+    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+
+        def run(program, *arguments):
+            subprocess.run(
+                [programs / program, *arguments],
+                user=user,
+                cwd=folder,
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
+
+        if user:
+            shutil.chown(folder, user)
+        Path(folder, "password").write_text(password)
+        run(
+            "initdb",
+            "-D",
+            "data",
+            "-U",
+            "shop",
+            "-E",
+            "UTF8",
+            "--pwfile",
+            "password",
+            "--auth-host",
+            "scram-sha-256",
+        )
+        run("pg_ctl", "-D", "data", "-w", "-o", f"-h 127.0.0.1 -p {port} -k {folder}", "start")
+        try:
+            table = f"create table lines as select * from ({VALUES}) t(customer, day, sku, qty)"
+            run("psql", "-h", folder, "-p", str(port), "-U", "shop", "postgres", "-c", table)
+            yield f"shop:pa55%27word@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "-D", "data", "-w", "-m", "immediate", "stop")
+
+
+@pytest.mark.parametrize(
+    ("placeholder", "variable"), [("${SHOP}", "SHOP"), ("${conn:shop}", "AIRFLOW_CONN_SHOP")]
+)
+def test_sql_over_postgresql_keeps_its_secret(
+    postgres, placeholder, variable, monkeypatch, tmp_path
+):
+    Path("orders.sql").write_text(
+        f"{extension('postgres')}\n"
+        f"attach '{placeholder}' as pg (type postgres, read_only);\nfrom pg.lines"
+    )
+    monkeypatch.setenv("AIRFLOW_HOME", str(tmp_path / "airflow"))
+    outputs = [cli("run", "--transactions", "orders.sql")]
+    for address in (
+        postgres,
+        postgres.replace("word", "wrong"),
+        postgres.replace("/postgres", "/gone"),
+    ):
+        monkeypatch.setenv(variable, f"postgres://{address}")
+        outputs.append(cli("run", "--transactions", "orders.sql"))
+    assert [output.returncode for output in outputs] == [2, 0, 1, 1]
+    assert variable in outputs[0].stderr and "password authentication failed" in outputs[2].stderr
+    assert query(tmp_path / "int2ba-home", "select user_id from customers") == [("007",), ("501",)]
+    assert cli("report").returncode == 0
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert b"pa55" not in stored and not any("pa55" in output.stderr for output in outputs)
+
+
+def test_a_secret_stays_text_and_out_of_a_syntax_error(monkeypatch):
+    monkeypatch.setenv("KEY", "x'; select 'hunter2")
+    Path("orders.sql").write_text(
+        "select '${KEY}' as user_id, 'milk' as item_id, '2026-03-14' as date"
+    )
+    assert purchases("orders.sql")[0][0] == "x'; select 'hunter2"
+    for broken in ("select '${KEY}' oops oops", "select '${KEY}'::integer"):
+        Path("orders.sql").write_text(broken)
+        with pytest.raises(DataError) as caught:
+            purchases("orders.sql")
+        assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("machine", ["America/Los_Angeles", "Asia/Tokyo"])
+def test_the_machines_zone_never_matters(machine, monkeypatch):
+    monkeypatch.setenv("TZ", machine)
+    sale = pd.Timestamp("2026-03-14 00:30+08:00")
+    pd.DataFrame({"user_id": ["a"], "item_id": "milk", "date": sale}).to_parquet("orders.parquet")
+    monkeypatch.setenv("INT2BA_TIME_ZONE", "Asia/Taipei")
+    assert (
+        "a,2026-03-14,milk,1" in cli("check", "--transactions", "orders.parquet", "--print").stdout
+    )
+
+
+def test_a_day_is_as_written_unless_the_shop_has_a_zone():
+    cells = [
+        "2026-03-14 00:30+08:00",
+        "2026-03-14T23:30:00Z",
+        "3/14/2026 11:30 PM -0500",
+        "2026-03-14 23:30",
+    ]
+    assert days(*cells) == ["2026-03-14"] * 4
+    assert days(*cells, time_zone="Europe/Paris") == [
+        "2026-03-13",
+        "2026-03-15",
+        "2026-03-15",
+        "2026-03-14",
+    ]
+
+
+def test_past_a_limit_the_refusal_is_clear_under_a_memory_cap():
+    with Path("long.csv").open("wb") as file:
+        file.truncate(1900 << 20)
+    piece = gzip.compress(b"a,milk,2026-03-14\n" * (1 << 20), 1)
+    Path("large.csv.gz").write_bytes(piece * 130)
+    Path("id.csv").write_text(f"user_id,item_id,date\na,{'x' * 1001},2026-03-14\n")
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20, 1500 << 20))
+
+    for name, limit in (
+        ("long.csv", "2 MiB"),
+        ("large.csv.gz", "2 GiB"),
+        ("id.csv", "1,000 characters"),
+    ):
+        refused = cli(
+            "check",
+            "--transactions",
+            name,
+            preexec_fn=cap,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        )
+        assert refused.returncode == 1 and limit in refused.stderr, refused.stderr
+
+
+@pytest.mark.parametrize(("module", "limit"), [(reader, "MAX_ROWS"), (extract, "MAX_BASKET_ITEMS")])
+def test_limits_on_rows_and_basket_size(module, limit, monkeypatch):
+    monkeypatch.setattr(module, limit, 2)
+    with pytest.raises(DataError, match="limit"):
+        int2ba.run(frame(("a", 0, "x y z")))
+
+
+def test_a_wholesale_customer_does_not_derail_the_night(shop, first_night):
+    orders = [
+        ("trade", 60 + n, " ".join(f"w{i}" for i in range(size)))
+        for n, size in enumerate([100_000, 5000, 5000])
+    ]
+    results = int2ba.run(pd.concat([shop.frame, frame(*orders)]), shop.items, as_of=day(90))
+    [(usual,)] = query(first_night, "select ndcg_at_10 from runs")
+    assert results.run.source == "model" and results.run.ndcg_at_10 > 0.95 * usual
+    assert set(results.next_baskets.groupby("user_id").size()) == {20}
