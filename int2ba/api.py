@@ -53,7 +53,8 @@ def run(
 ) -> Results:
     """Runs the whole job. Other keywords are settings, such as `home`, `model` or `train`."""
     with _settings(transactions, items, config, settings) as chosen:
-        record = run_job(chosen, Order(_day(as_of), allow_shrink=allow_shrink, deploy=deploy))
+        order = Order(_day(as_of), False, allow_shrink, deploy, settings.get("train"))
+        record = run_job(chosen, order)
     return Results(Home(chosen.home).results, record)
 
 

@@ -37,6 +37,7 @@ class Order:
     scheduled: bool = False
     allow_shrink: bool = False
     deploy: bool = True
+    asked_training: str | None = None  # the mode, if given for this run and not by the settings
     key: str | None = None  # a scheduler's name for the run, the same on every attempt
     due: datetime = field(default_factory=now)
 
@@ -120,6 +121,7 @@ def _begin(home: Home, settings: Settings, order: Order) -> Run:
         key=order.key,
         scheduled=order.scheduled,
         allow_shrink=order.allow_shrink,
+        lifts_hold=order.asked_training in ("full", "finetune") and not order.scheduled,
         today=today,
         as_of=order.as_of or next(fixed, None),
     )

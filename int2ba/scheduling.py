@@ -38,6 +38,7 @@ def extract() -> str:
             as_of=date.fromisoformat(form["as_of"]) if form["as_of"] else None,
             scheduled=dag_run.run_type != "manual",
             allow_shrink=form["allow_shrink"],
+            asked_training=form["train"],
             key=_key(dag_run),
             due=dag_run.run_after,
         )

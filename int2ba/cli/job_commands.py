@@ -58,7 +58,9 @@ def run(
     )
     from int2ba.job import Order, run_job
 
-    run_job(settings, Order(as_of.date() if as_of else None, scheduled, allow_shrink, deploy))
+    run_job(
+        settings, Order(as_of.date() if as_of else None, scheduled, allow_shrink, deploy, train)
+    )
 
 
 @app.command()

@@ -30,7 +30,8 @@ def each_night(
         if seen is None or through - fully_trained >= FULL_TRAINING_EVERY:
             if not enough_to_learn(history, through):
                 raise DataError(
-                    f"There are too few baskets before the first night to train {name}."
+                    f"There are too few baskets before the first night to train {name}. "
+                    "Compare the baselines with --models trend,popular."
                 )
             model.fit(Lesson(history, through, seed=seed))
             seen = fully_trained = through

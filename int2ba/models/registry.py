@@ -51,7 +51,8 @@ class Manifest:
 
 def save_model(model: Learner, manifest: Manifest, folder: Path) -> None:
     folder.mkdir()
-    (folder / "weights.safetensors").write_bytes(safetensors.torch.save(model.net.state_dict()))
+    weights = {name: values.cpu() for name, values in model.net.state_dict().items()}
+    (folder / "weights.safetensors").write_bytes(safetensors.torch.save(weights))
     (folder / "vocabulary.json").write_text(json.dumps(model.vocabulary.ids.to_pylist()), "utf-8")
     (folder / "manifest.json").write_text(json.dumps(asdict(manifest), indent=1), "utf-8")
 

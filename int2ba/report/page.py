@@ -88,5 +88,6 @@ def _examples(home: Home, run: Run) -> list[dict[str, Any]]:
         }
 
     return [
-        example(c) for c in dict.fromkeys(int(by_visits[int(q * len(by_visits))]) for q in EXAMPLES)
+        example(c)
+        for c in dict.fromkeys(int(by_visits[round(q * (len(by_visits) - 1))]) for q in EXAMPLES)
     ]

@@ -42,7 +42,7 @@ def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
 
     # GX reads a result after handing its connection back, when DuckDB has already dropped it.
     def keep_rows(conn: Any, cursor: Any, context: Any, **_: Any) -> None:
-        if conn.engine.url.database == str(database) and context and cursor.description:
+        if conn.dialect.name == "duckdb" and context and cursor.description:
             context.cursor_fetch_strategy = FullyBufferedCursorFetchStrategy(cursor)
 
     context: Any = gx.get_context(mode="ephemeral")
@@ -51,8 +51,11 @@ def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
     try:
         source = context.data_sources.add_sql(
             "extract",
-            connection_string=f"duckdb:///{database}",
-            kwargs={"connect_args": {"read_only": True}, "poolclass": NullPool},
+            connection_string="duckdb:///extract",  # in a real path, $ and % would be special
+            kwargs={
+                "connect_args": {"database": database, "read_only": True},
+                "poolclass": NullPool,
+            },
         )
         yield gx, source
     finally:

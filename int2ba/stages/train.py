@@ -46,7 +46,6 @@ def train(settings: Settings, run: Run) -> None:
         through = max(through, seen)
     run.held_out_from = day_date(through + 1)
 
-    run.lifts_hold = settings.train in ("full", "finetune") and not run.scheduled
     if name not in LEARNERS:
         return
     if home.live().held and not run.lifts_hold:

@@ -62,6 +62,8 @@ class Home:
 
     def set_up(self) -> None:
         """Refuses a folder that has someone else's files where a run would prune ours."""
+        if "?" in str(self.root):
+            raise UsageError(f"DuckDB cannot write in {self.root}, since the path has a ? in it.")
         self.root.mkdir(parents=True, exist_ok=True)
         if not any(self.root.iterdir()):
             self.root.chmod(0o700)

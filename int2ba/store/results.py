@@ -56,14 +56,17 @@ def swap_in(home: Home) -> list[str]:
         stray = home.results.exists() and not home.results.is_symlink()
         # Older DuckDB clients keep their log beside the link.
         if _log_of(home.results).exists() or (stray and _is_theirs(home.results, name)):
-            kept.append(_set_aside(home, home.results))
+            kept.append(_set_aside(home, home.results, f"results-{now():%Y%m%dT%H%M%S%f}.duckdb"))
         with building(home.results) as link:
             link.symlink_to(Path("results") / name)
     for old in home.root.glob("results/*_*.duckdb"):
         if old.name != name:
             if _is_theirs(old, old.name):
-                kept.append(_set_aside(home, old))
+                kept.append(_set_aside(home, old, old.name))
             remove(old)
+    for late in home.root.glob("results/*.wal"):  # begun after its file was set aside
+        if (home.root / "set-aside" / late.stem).exists():
+            late.replace(home.root / "set-aside" / late.name)
     for message in kept:
         log.warning(message)
     return kept
@@ -93,10 +96,10 @@ def _is_theirs(path: Path, name: str) -> bool:
     return _digest(path) not in name
 
 
-def _set_aside(home: Home, path: Path) -> str:
-    aside = home.root / "set-aside" / f"results-{now():%Y%m%dT%H%M%S%f}.duckdb"
+def _set_aside(home: Home, path: Path, name: str) -> str:
+    aside = home.root / "set-aside" / name
     aside.parent.mkdir(mode=0o700, exist_ok=True)
-    if path.exists():
+    if path.exists() and not aside.exists():
         aside.hardlink_to(path.resolve())
     if _log_of(path).exists():
         _log_of(path).replace(_log_of(aside))

@@ -191,3 +191,11 @@ def test_another_model_does_the_whole_job(shop, name):
     planner = int2ba.load()
     pd.testing.assert_frame_equal(planner.plan("c1", k=21)[:20], planner.plan("c1"), atol=1e-4)
     assert len(planner.plan("new", cart=["i1"], history=frame(("new", 94, "i2")))) == 20
+
+
+def test_odd_characters_in_paths(tmp_path):
+    folder = tmp_path / "Ann's [shöp] ${x}%20#"
+    folder.mkdir()
+    for name in ("orders.csv", "orders.parquet"):
+        getattr(frame(("a", 0, "milk")), f"to_{name[7:]}")(folder / name)
+        assert len(int2ba.run(folder / name, home=folder / "home").next_baskets) == 1

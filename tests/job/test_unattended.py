@@ -139,6 +139,15 @@ def test_a_writer_loses_nothing_and_cannot_touch_the_new_results(home, shop):
     assert aside.exists()
 
 
+def test_what_a_writer_adds_after_the_swap_joins_its_file(home, shop):
+    with analyst(home, read_only=False) as ask:
+        int2ba.run(**tonight(shop, home))
+        ask("create table mine as select 42")
+    assert_next_run_succeeds(shop, home)
+    with duckdb.connect(*home.glob("set-aside/*.duckdb")) as db:
+        assert db.execute("from mine").fetchall() == [(42,)]
+
+
 def test_results_that_a_user_changed_are_set_aside(home, shop):
     with duckdb.connect(home / "results.duckdb") as db:
         db.execute("create table mine as select 42")

@@ -83,11 +83,12 @@ def test_a_rollback_restores_everything_and_holds_until_the_user_trains(home, sh
     assert int2ba.run(**shop.files, as_of=day(100), home=home).run.training == "finetune"
 
 
-def test_a_scheduled_full_training_does_not_undo_a_rollback(home, shop):
+@pytest.mark.parametrize("order", [{}, {"scheduled": True, "asked_training": "full"}])
+def test_routine_full_training_does_not_undo_a_rollback(home, shop, order):
     settings = load_settings(source=shop.files, home=home, train="full")
     int2ba.run(**shop.files, as_of=day(95), home=home)
     rollback(settings)
-    run = run_job(settings, Order(scheduled=True, due=datetime(2025, 4, 7, 13, tzinfo=UTC)))
+    run = run_job(settings, Order(**order, due=datetime(2025, 4, 7, 13, tzinfo=UTC)))
     assert (run.training, run.model_version) == ("none", "int2ba-000001")
     assert "on hold" in run.warnings[-1]
 

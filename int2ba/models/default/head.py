@@ -10,7 +10,7 @@ from torch.nn import functional
 from int2ba.core.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
 from int2ba.models.learning import Lesson, descend, rise_and_fall
 
-WIDTHS = [64, 32]
+WIDTHS = (64, 32)
 BATCH = 256  # baskets
 FEWEST_STEPS = 40
 DECAY = 0.05
