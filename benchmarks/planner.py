@@ -55,8 +55,7 @@ def cart_completion(model: Model, history: History, targets: Ints) -> Row:
     return "Recall@10 given half the basket", ours, "cart merely removed", theirs
 
 
-def next_visit(history: History, days: range) -> Row:
-    """The rival is the better form of the own rate: since the first visit, or over all the data."""
+def next_visit(history: History, days: range) -> list[Row]:
     everything, errors = history.baskets, []
     for day in days:
         known = everything.only(everything.day < day)
@@ -68,11 +67,14 @@ def next_visit(history: History, days: range) -> Row:
         chances = np.array([outlook(known, day).within_week, *rates])
         errors.append(((chances - (came[is_customer] > 0)) ** 2).mean(axis=1))
     ours, *theirs = np.mean(errors, axis=0).tolist()
-    return "Brier score, visit within 7 days", ours, "own visit rate", min(theirs)
+    rivals = "own rate since the first visit", "own rate over all the data"
+    return [
+        ("Brier score, visit within 7 days", ours, *r) for r in zip(rivals, theirs, strict=True)
+    ]
 
 
 def rows(history: History, first: int) -> Iterator[Row]:
-    yield next_visit(history, range(first, first + 8))
+    yield from next_visit(history, range(first, first + 8))
     through = last_training_day(history, first)
     model, targets = (
         fitted("int2ba", history, through),

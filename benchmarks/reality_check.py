@@ -7,6 +7,7 @@ last. Training customers' last baskets fill the week before the day on which the
 """
 
 import argparse
+from collections import Counter
 from pathlib import Path
 
 import duckdb
@@ -14,11 +15,16 @@ import numpy as np
 
 from benchmarks.data import print_table
 from benchmarks.peers import fitted
+from int2ba.core.arrays import Flags
+from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.history import History
 from int2ba.core.metrics import hit_ratio, recall
 from int2ba.core.replay import replay
+from int2ba.core.scoring import ItemLists, Scorer, Scores
+from int2ba.models.counting import BuyAgain
 
 TARGET_DAY = 10_000
+CHECK = "buy-again-by-first-purchase"
 DATED = """
 select user_id, item_id, role,
     ($day - 7 * (max(basket_number) over (partition by user_id) - basket_number)
@@ -28,6 +34,27 @@ where fold = $fold
 """
 
 
+class TheirBuyAgain(BuyAgain):
+    """Ties among a customer's items go to the one bought first, not to the better seller.
+
+    It is here to check our metric code against the published figure.
+    """
+
+    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
+        ours = super().scorer(history, today, eligible)
+
+        def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
+            start, item, value = ours(baskets, visits, carts)
+            for n, (first, end) in enumerate(zip(visits.first, visits.end, strict=True)):
+                own = Counter(baskets.item[baskets.line_start[first] : baskets.line_start[end]])
+                place = {i: 1000 - rank for rank, (i, _) in enumerate(own.most_common())}
+                rows = range(start[n], start[n + 1])
+                value[rows] = [place.get(item[row], value[row]) for row in rows]
+            return Scores(start, item, value)
+
+        return score
+
+
 def score_fold(folder: Path, fold: int, role: str, name: str) -> list[float]:
     files = {table: str(folder / f"{table}.parquet") for table in ("baskets", "folds")}
     lines = duckdb.sql(DATED, params={"day": TARGET_DAY, "fold": fold, **files}).to_arrow_table()
@@ -35,7 +62,7 @@ def score_fold(folder: Path, fold: int, role: str, name: str) -> list[float]:
     judged = history.customers.encode(lines["user_id"].filter(np.array(lines["role"]) == role))
     shown = history.only(history.baskets.day < TARGET_DAY)
     targets = history.baskets.start[np.unique(judged) + 1] - 1
-    model = fitted(name, shown, TARGET_DAY - 1)
+    model = TheirBuyAgain() if name == CHECK else fitted(name, shown, TARGET_DAY - 1)
     *_, hit, sizes = replay(model, shown, targets, baskets=history.baskets)
     # Their NDCG divides by the ideal gain of the whole true basket.
     discount = 1 / np.log2(np.arange(max(sizes.max(), 10)) + 2)
@@ -48,7 +75,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--role", choices=["val", "test"], default="test")
-    parser.add_argument("--models", nargs="+", default=["int2ba", "trend", "tifu-knn", "buy-again"])
+    parser.add_argument(
+        "--models", nargs="+", default=["int2ba", "trend", "tifu-knn", "buy-again", CHECK]
+    )
     arguments = parser.parse_args()
 
     def row(name: str) -> list[object]:
