@@ -1,5 +1,6 @@
 """The habit-and-trend head: a small network from a candidate's features to its score."""
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ class Examples(NamedTuple):
 
     start: Ints  # (baskets + 1,)
     size: Ints  # (baskets,) of the whole true basket
-    features: Tensor  # (rows, features), after log1p
+    features: Tensor  # (rows, features) in half precision, after log1p
     bought: Flags  # (rows,)
     stands_for: Floats  # (rows,) how many candidates each sampled row represents
 
@@ -74,10 +75,10 @@ class Examples(NamedTuple):
             np.concatenate([getattr(part, name) for part in parts])
             for name in ("size", "bought", "stands_for")
         )
-        features, end = (
-            parts[0].features.new_empty(len(bought), parts[0].features.shape[1]),
-            len(bought),
-        )
+        # Mapped memory goes back to the system when freed. The heap would keep it.
+        end, width = len(bought), parts[0].features.shape[1]
+        memory = mmap.mmap(-1, 2 * (end + 1) * width, flags=mmap.MAP_PRIVATE)
+        features = torch.frombuffer(memory, dtype=torch.float16).view(-1, width)[:end]
         while parts:
             last = parts.pop().features
             features[end - len(last) : end] = last

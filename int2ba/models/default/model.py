@@ -86,9 +86,8 @@ class Int2Ba(Learner):
                     Ask(targets[skipped], None),
                     Ask(during(for_carts, stretch), vectors, with_carts=True),
                 )
-                examples += rated + unrated
-                with_carts += carts
-                del rated, unrated, carts  # so that joining the parts frees them
+                examples += [Examples.joined(parts) for parts in (rated, unrated) if parts]
+                with_carts += [Examples.joined(carts)] if carts else []
             new = during(for_chains, stretch)
             older = lesson.older(edges[stretch] - 1, 7, len(new))
             self.learn_intentions(lesson, np.append(new, older), CHAIN_RATE)
@@ -118,12 +117,11 @@ class Int2Ba(Learner):
 
         train(self.net.head, examples)
         with torch.no_grad():
-            scored = [
-                part._replace(features=self.net.with_score(part.features.to(self.device)))
-                for part in with_carts
-            ]
-        if scored:
-            train(self.net.cart_head, Examples.joined(scored))
+            for n, part in enumerate(with_carts):
+                features = self.net.with_score(part.features.to(self.device))
+                with_carts[n] = part._replace(features=features)
+        if with_carts:
+            train(self.net.cart_head, Examples.joined(with_carts))
 
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
         describer = Describer(history, shop_day(history, today, eligible), self.vectors(history))
