@@ -5,8 +5,9 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from int2ba.errors import DataError
 from int2ba.source.delimited import HEADER_SEARCH_LINES, open_text
@@ -27,8 +28,8 @@ def open_workbook(file: Path, opening: Opening) -> Iterator[Export]:
                     )
         with CalamineWorkbook.from_path(file) as book:
             names = [opening.table] if opening.table else book.sheet_names
-            sheets = {name: book.get_sheet_by_name(name) for name in names}
-    except (CalamineError, zipfile.BadZipFile) as error:
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in names}
+    except (CalamineError, CalamineSheet, zipfile.BadZipFile) as error:
         raise DataError(f"{file.name} cannot be read as a spreadsheet: {error}") from None
     sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
     if not sheets:
@@ -45,9 +46,19 @@ def open_workbook(file: Path, opening: Opening) -> Iterator[Export]:
         if likeness[name] == max(likeness.values()):
             with text.open("w", encoding="utf-8", newline="") as out:
                 csv.writer(out, lineterminator="\n").writerows(
-                    map(_as_text, row) for row in sheet.iter_rows()
+                    map(_as_text, row) for row in _rows(sheet)
                 )
             yield open_text(f"{file.name} ({name})", text, opening)
+
+
+def _rows(sheet: CalamineSheet) -> list[list[Any]]:
+    """A cell merged downwards, such as an order's customer, belongs to each of its rows."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = rows[top][left]
+    return rows
 
 
 def _as_text(cell: object) -> str:

@@ -76,7 +76,7 @@ def small_disk(tmp_path):
 
 def test_a_full_disk(first_night, shop, small_disk):
     home, failed_in = small_disk / "home", set()
-    for spare in (0, 100, 1400, 2000, 2300, 2600, 3000):
+    for spare in range(0, 8000, 350):  # KiB, until a run fits
         shutil.copytree(first_night, home, symlinks=True)
         (small_disk / "filler").write_bytes(
             bytes(shutil.disk_usage(small_disk).free - spare * 1024)
@@ -86,11 +86,13 @@ def test_a_full_disk(first_night, shop, small_disk):
         except OSError as error:
             assert "No space left" in str(error)
             failed_in.add(Home(home).runs()[-1].stage)
+        else:
+            break
         assert query(home, WHOLE) in (OLD, NEW)
         (small_disk / "filler").unlink()
         assert_next_run_succeeds(shop, home)
         shutil.rmtree(home)
-    assert failed_in >= {"extract", "publish"}
+    assert failed_in >= {"extract", "publish"} and query(home, WHOLE) == NEW
 
 
 def test_two_runs_at_once(home, shop):

@@ -97,9 +97,9 @@ def test_a_run_with_no_date_survives_a_killed_task_and_reaches_the_endpoint(stac
         record = json.loads(max(stack.home.glob("records/*.json")).read_text())
         return record["stage"] == "train"
 
-    wait_for(training)
-    pid = stack.call("GET", f"{run}/taskInstances/train")["pid"]
+    pid = wait_for(lambda: stack.call("GET", f"{run}/taskInstances/train")["pid"])
     assert psutil.Process(pid) in stack.airflow.family()
+    wait_for(training)
     os.kill(pid, signal.SIGKILL)
 
     tasks = finished(stack, run)

@@ -62,6 +62,20 @@ def test_a_workbook_with_a_title_a_total_and_a_sheet_for_each_period():
     assert purchases(file, table="Second") == ROWS[1:]
 
 
+def test_merged_cells_belong_to_each_of_their_rows():
+    rows = [
+        [],
+        [None, "Customer", "SKU", "Date"],
+        [None, "a", "milk", "2026-03-14"],
+        [None, None, "tea"],
+    ]
+    book = openpyxl.load_workbook(workbook(A=rows))
+    for cells in ("B3:B4", "D3:D4"):
+        book["A"].merge_cells(cells)
+    book.save("orders.xlsx")
+    assert purchases("orders.xlsx") == [("a", "2026-03-14", item, 1) for item in ("milk", "tea")]
+
+
 def test_a_workbook_that_lost_an_ids_digits_is_refused():
     with pytest.raises(DataError, match="rounded"):
         purchases(
