@@ -28,8 +28,11 @@ def open_workbook(file: Path, opening: Opening) -> Iterator[Export]:
                     )
         with CalamineWorkbook.from_path(file) as book:
             names = [opening.table] if opening.table else book.sheet_names
-            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in names}
-    except (CalamineError, CalamineSheet, zipfile.BadZipFile) as error:
+            merges = file.suffix.lower() != ".ods"  # the reader has none for that format
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=merges) for name in names
+            }
+    except (CalamineError, zipfile.BadZipFile) as error:
         raise DataError(f"{file.name} cannot be read as a spreadsheet: {error}") from None
     sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
     if not sheets:
