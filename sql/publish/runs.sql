@@ -32,7 +32,8 @@ select
     (r ->> '$.seconds.plan')::double as plan_s,
     (r ->> '$.seconds.publish')::double as publish_s,
     (r ->> '$.seconds.deploy')::double as deploy_s,
-    (r -> 'warnings')::varchar[] as warnings,
+    -- Text, because DuckDB 1.0 cannot read a column of empty lists.
+    nullif(array_to_string((r -> 'warnings')::varchar[], chr(10)), '') as warnings,
     r ->> 'error' as error
 from records
 order by run_id;

@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime, time
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -68,6 +69,7 @@ def test_oddities_only_warn(shop):
         "The last day had at least a quarter of the usual baskets",
     ]
     assert run.source == "model"
+    assert query(Path("int2ba-home"), "select warnings from runs") == [("\n".join(run.warnings),)]
 
 
 def own_suite(tmp_path, column, severity):
