@@ -1,0 +1,49 @@
+"""A home that an earlier release made opens whole, and goes on working."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+import int2ba
+from int2ba.store.records import FORMAT
+from tests.shops import cli, day, query
+
+HOMES = Path(__file__).parents[1] / "homes"
+
+
+@pytest.fixture(params=range(1, FORMAT + 1), ids="format {}".format)
+def old(request, tmp_path):
+    with tarfile.open(HOMES / f"format-{request.param}.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="tar")
+    return tmp_path / "home"
+
+
+def test_it_answers_as_it_did(old):
+    planner = int2ba.load(old)
+    for answer in json.loads(Path("answers.json").read_bytes()):
+        plan, then = planner.plan(**answer["request"]), dict(answer["rows"])
+        assert len(plan) == len(then)
+        best = dict(zip(plan.item_id[:10], plan.probability, strict=False))
+        assert best == pytest.approx({item: then[item] for item in best}, abs=0.002)
+    assert "i5" not in set(planner.plan("c3", k=100).item_id)
+    for command in (["status"], ["show", "c1"], ["report"], ["export", "plans.csv"]):
+        assert cli(*command, "--home", old).returncode == 0
+
+
+def test_it_rolls_back_and_every_model_in_it_trains_on(old):
+    source = {"transactions": "transactions.parquet", "items": "items.parquet", "home": old}
+    for version in ("int2ba-000003", "int2ba-paper-000002"):
+        assert cli("rollback", "--home", old).returncode == 0
+        assert query(old, "select distinct model_version from next_baskets") == [(version,)]
+    for number, model in ((95, "anam"), (96, "int2ba-paper")):
+        run = int2ba.run(**source, as_of=day(number), model=model, train="finetune").run
+        assert run.training == "finetune"
+
+
+def test_the_next_night_builds_on_it(old):
+    run = int2ba.run("transactions.parquet", "items.parquet", as_of=day(95), home=old).run
+    assert run.training == "finetune" and len(run.accuracy) == 4
+    assert query(old, "select count(*) from runs") == [(5,)]
+    assert query(old, "select count(*) from customers where user_id = 'c7'") == [(0,)]
