@@ -19,7 +19,7 @@ from int2ba.core.history import History
 from int2ba.core.holdout import last_training_day
 from int2ba.core.metrics import basket_f1, f1, recall
 from int2ba.core.planning import RANKS
-from int2ba.core.replay import hits, rank_visits, replay
+from int2ba.core.replay import Asked, hits, rank_visits, replay
 from int2ba.core.returns import outlook
 from int2ba.core.scoring import Model
 
@@ -44,10 +44,8 @@ def cart_completion(model: Model, history: History, targets: Ints) -> Row:
     targets = targets[baskets.sizes(targets) > 1]
     carts = carts_from(baskets, targets, 0.5, np.random.default_rng(0))
     rest, visits = baskets.sizes(targets) - np.diff(carts.start), baskets.visits_before(targets)
-    completed, removed = (
-        rank_visits(model, history, baskets, visits, baskets.day[targets], carts, told).item
-        for told in (carts, None)
-    )
+    asked = (Asked(model, visits, baskets.day[targets], told, carts) for told in (carts, None))
+    completed, removed = (ranked.item for ranked in rank_visits(history, baskets, *asked))
     ours, theirs = (
         float(recall(hits(baskets, targets, items), rest, 10).mean())
         for items in (completed, removed)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TypeVar
 
 from rich.console import Console
@@ -22,10 +22,10 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
-def progress(steps: Sequence[Step], description: str) -> Iterable[Step]:
+def progress(steps: Iterable[Step], description: str, total: int | None = None) -> Iterable[Step]:
     if not stderr.is_terminal:
         return steps
-    return track(steps, description, console=stderr, transient=True)
+    return track(steps, description, total, console=stderr, transient=True)
 
 
 class StderrLog(logging.Handler):

@@ -39,6 +39,44 @@ def spans(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     return start, np.arange(start[-1]) + np.repeat(first - start[:-1], sizes)
 
 
+def descending(values: Floats) -> Ints:
+    """Positions of float32 values of zero or more, largest first. Ties keep their order.
+
+    Such floats order as their bits do, and a plain sort is several times as fast as a stable one.
+    """
+    keys = -(values.view(np.int32).astype(np.int64) << 32) + np.arange(len(values))
+    return np.sort(keys).astype(np.int32)
+
+
+@compiled
+def keep_best(items: Ints, merit: Floats, limit: int) -> Ints:
+    """Moves the `limit` items of most merit to the front, in their old order, and returns them.
+
+    Ties go to the earlier item. The float32 merits, which are zero or more, are compared by their
+    bits: bisecting for the bar has no branch to mispredict, unlike a partition.
+    """
+    if len(items) <= limit:
+        return items
+    keys, bar, above = merit.view(np.int32), np.int32(0), np.int32(0)
+    for bit in range(30, -1, -1):
+        higher, passing = np.int32(bar | 1 << bit), np.int32(0)
+        for n in range(len(keys)):
+            passing = np.int32(passing + (keys[n] >= higher))
+        if passing >= limit:
+            bar = higher
+        else:
+            above = passing
+        if passing == limit:
+            above = np.int32(0)
+            break
+    kept, ties = 0, limit - above
+    for n in range(len(keys)):
+        ties -= keys[n] == bar
+        items[kept] = items[n]
+        kept += (keys[n] > bar) | ((keys[n] == bar) & (ties >= 0))
+    return items[:kept]
+
+
 @compiled
 def best_first(values: Floats, limit: int) -> Ints:
     """Positions of the `limit` largest values. Ties keep their order, so plans are repeatable."""

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from int2ba.core.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
+from int2ba.core.arrays import Flags, Floats, Ints, compiled, offsets, spans
 
 
 class Baskets(NamedTuple):
@@ -71,11 +71,21 @@ class Baskets(NamedTuple):
 
     def contain(self, baskets: Ints, row: Ints, item: Ints) -> Flags:
         """Whether each `item` is in the basket `baskets[row]`."""
-        start, lines = self.lines(baskets)
-        bought = (row_numbers(start).astype(np.int64) << 32) + self.item[lines]
-        asked = (row.astype(np.int64) << 32) + item
-        place = np.minimum(np.searchsorted(bought, asked), len(bought) - 1)
-        return bought[place] == asked
+        return _contain(
+            self.line_start[baskets], self.line_start[baskets + 1], self.item, row, item
+        )
+
+
+@compiled
+def _contain(first: Ints, end: Ints, sold: Ints, row: Ints, item: Ints) -> Flags:
+    found = np.empty(len(item), np.bool_)
+    for n in range(len(item)):
+        low, size = first[row[n]], end[row[n]] - first[row[n]]
+        while size > 1:
+            half = size // 2
+            low, size = low + half * (sold[low + half] <= item[n]), size - half
+        found[n] = sold[low] == item[n]
+    return found
 
 
 class Visits(NamedTuple):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from int2ba.core.arrays import Flags, Floats, Ints
 from int2ba.core.baskets import Baskets, Visits
@@ -13,6 +13,7 @@ from int2ba.core.ranking import NO_ITEM, Ranked
 
 KNOT_QUANTILES = (0.3, 0.7, 0.93)
 LEAST_SLOPE = 0.001
+CONVERGED = 0.01  # of the summed log loss
 SIZE_WEIGHTS = np.geomspace(0.1, 3, 16)
 ENOUGH_TO_TUNE_SIZE = 200
 
@@ -52,8 +53,6 @@ class Calibration:
     @classmethod
     def fit(cls, ranked: Ranked, customer: Floats, hit: Flags, sizes: Ints) -> Self:
         """Logistic regression on held-out baskets, drawn towards the defaults if they are few."""
-        from scipy.optimize import minimize
-
         listed = ranked.item != NO_ITEM
         if not listed.any():
             return cls()
@@ -61,15 +60,9 @@ class Calibration:
         start = cls(tuple(np.quantile(score, KNOT_QUANTILES).tolist()))
         inputs = np.column_stack([*start._pieces(score), customer[np.nonzero(listed)[0]]])
         prior = np.array([*start.slopes, *start.shifts])
-
-        def loss(weights: Floats) -> tuple[float, Floats]:
-            logit, pull = inputs @ weights, weights - prior
-            value = np.logaddexp(0, logit).sum() - logit[bought].sum() + pull @ pull
-            return value, (expit(logit) - bought) @ inputs + 2 * pull
-
-        bounds = [(LEAST_SLOPE, None)] * len(start.slopes) + [(None, None)] * len(start.shifts)
-        found = minimize(loss, prior, jac=True, bounds=bounds).x.tolist()
         cut = len(start.slopes)
+        least = np.where(np.arange(len(prior)) < cut, LEAST_SLOPE, -np.inf)
+        found = _regress(inputs, bought, prior, least).tolist()
         fitted = replace(start, slopes=tuple(found[:cut]), shifts=tuple(found[cut:]))
         if len(sizes) < ENOUGH_TO_TUNE_SIZE:
             return fitted
@@ -86,3 +79,31 @@ class Calibration:
             np.clip(score, low, high) - low for low, high in zip(self.knots, edges[1:], strict=True)
         ]
         return [np.minimum(score, edges[0]), *above]
+
+
+def _regress(inputs: Floats, bought: Flags, prior: Floats, least: Floats) -> Floats:
+    """Logistic weights of at least `least`, with a squared pull to the prior.
+
+    Newton's method needs a tenth of the passes of scipy's bounded solver.
+    """
+
+    def loss(weights: Floats) -> float:
+        logit, pull = inputs @ weights, weights - prior
+        return float(pull @ pull - log_expit(np.where(bought, logit, -logit)).sum())
+
+    weights, value = prior, loss(prior)
+    while True:
+        chance = expit(inputs @ weights)
+        slope = (chance - bought) @ inputs + 2 * (weights - prior)
+        curve = (inputs.T * (chance * (1 - chance))) @ inputs + 2 * np.eye(len(prior))
+        free, step = (weights > least) | (slope < 0), np.zeros(len(prior))
+        step[free] = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
+        if slope @ step < CONVERGED:
+            return weights
+        for length in 0.5 ** np.arange(12):
+            tried = np.maximum(weights - length * step, least)
+            if (lower := loss(tried)) < value:
+                weights, value = tried, lower
+                break
+        else:
+            return weights

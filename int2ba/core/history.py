@@ -59,10 +59,13 @@ class History:
         return Vocabulary(self.catalogue["item_id"].combine_chunks())
 
     @cached_property
+    def labels(self) -> dict[str, Vocabulary]:
+        return {name: Vocabulary.of(self.catalogue[name]) for name in ATTRIBUTES}
+
+    @cached_property
     def attributes(self) -> dict[str, Ints]:
         """For each attribute, (items,) codes from 1; 0 where the item has none."""
-        columns = {name: self.catalogue[name] for name in ATTRIBUTES}
-        return {name: Vocabulary.of(text).encode(text) + 1 for name, text in columns.items()}
+        return {name: self.labels[name].encode(self.catalogue[name]) + 1 for name in ATTRIBUTES}
 
     def only(self, kept: Flags) -> "History":
         """The same customers and catalogue, with only the baskets where `kept`."""

@@ -1,5 +1,6 @@
 """The planner that the nightly batch, the endpoint and the Python API all use."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from int2ba.core.arrays import Floats, Ints
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.calibration import Calibration, traits
 from int2ba.core.history import History
-from int2ba.core.ranking import NO_ITEM, rank, shelf
+from int2ba.core.ranking import NO_ITEM, Ranker, shelf
 from int2ba.core.rules import Rules
 from int2ba.core.scoring import ItemLists, Model
 
@@ -27,6 +28,10 @@ class Plans(NamedTuple):
     def take(self, rows: Ints | slice, k: int = RANKS) -> "Plans":
         *tables, size = self
         return Plans._make([*(table[rows, :k] for table in tables), size[rows]])
+
+    @classmethod
+    def joined(cls, parts: Iterable["Plans"]) -> "Plans":
+        return cls._make(np.concatenate(column) for column in zip(*parts, strict=True))
 
     def rows(self, history: History) -> tuple[Ints, dict[str, pa.Array]]:
         """One row for each planned item -> (its visit, the columns as users see them)."""
@@ -58,10 +63,10 @@ class BasketPlanner:
         calibration: Calibration,
         rules: Rules | None = None,
     ):
-        self._shelf = shelf(history, today, rules)
-        self._score = model.scorer(history, today, self._shelf.eligible)
+        stock = shelf(history, today, rules)
+        self._ranker = Ranker(model, history, today, stock)
         self._calibration = calibration
-        self._facts = reasons.shop_facts(history, today)
+        self._facts = reasons.shop_facts(history, today, stock.share)
         intention = model.intentions(history)
         self.intention = np.zeros(len(history.items), np.int8)
         if intention is not None:
@@ -77,8 +82,7 @@ class BasketPlanner:
     ) -> Plans:
         """`excluded` has each visit's own bars: its customer's exclusions and its cart's items."""
         excluded = excluded or ItemLists.empty(len(visits.first))
-        scores = self._score(baskets, visits, carts)
-        ranked = rank(scores, self._shelf, baskets, visits, excluded, max(k, RANKS))
+        ranked = self._ranker.rank(baskets, visits, excluded, carts, max(k, RANKS))
         customer = traits(baskets, visits)
         probability = self._calibration.probability(ranked, customer)
         size = self._calibration.basket_size(probability[:, :RANKS], customer)

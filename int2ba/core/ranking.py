@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from int2ba.core.arrays import Flags, Floats, Ints, best_first, compiled
+from int2ba.core.arrays import Flags, Floats, Ints, best_first, compiled, descending
 from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.devices import Fitting
 from int2ba.core.history import History
 from int2ba.core.rules import ANY, NEW, REPEATS, Rules, group_numbers
-from int2ba.core.scoring import ItemLists, Scores
+from int2ba.core.scoring import ItemLists, Model, Scores
 from int2ba.errors import TrainingError
 
 NO_ITEM = -1
@@ -20,7 +21,7 @@ class Shelf(NamedTuple):
 
     eligible: Flags  # (items,)
     best_sellers: Ints  # every eligible item, best first
-    log_share: Floats  # (items,) of recent baskets
+    share: Floats  # (items,) of recent baskets
     groups: Ints  # (items, 2) category and department
     numbers: int  # of items and groups together
     most_per_category: int
@@ -37,16 +38,40 @@ def shelf(history: History, today: int, rules: Rules | None = None) -> Shelf:
     has_sold, stopped = sales.on_sale(today)
     eligible = has_sold & rules.allowed & (rules.in_stock | ~stopped)
     share, groups = sales.recent_share(today), group_numbers(history)
-    order = np.argsort(-share, kind="stable").astype(np.int32)
+    order = descending(share)
     return Shelf(
         eligible,
         order[eligible[order]],
-        np.log(share + 1e-6),
+        share,
         groups,
         int(groups.max()) + 1,
         rules.most_per_category,
         rules.only,
     )
+
+
+class Ranker:
+    """One model on one day's shelf. Several threads may use it at once."""
+
+    def __init__(self, model: Model, history: History, today: int, stock: Shelf) -> None:
+        if stock.only == NEW or stock.most_per_category:
+            model = model.widened()
+        self._score, self._stock = model.scorer(history, today, stock.eligible), stock
+        self._fitting = Fitting()
+
+    def rank(
+        self, baskets: Baskets, visits: Visits, barred: ItemLists, carts: ItemLists | None, k: int
+    ) -> Ranked:
+        def score(pieces: list[slice]) -> Scores:
+            if len(pieces) == 1:
+                return self._score(baskets, visits, carts)
+            rows = [np.arange(piece.start, piece.stop) for piece in pieces]
+            return Scores.joined(
+                [self._score(baskets, visits.take(r), carts and carts.take(r)) for r in rows]
+            )
+
+        scores = self._fitting.attempt(len(visits.first), score)
+        return rank(scores, self._stock, baskets, visits, barred, k)
 
 
 def rank(
@@ -99,7 +124,9 @@ def _rank(
             if n < len(rows):
                 score = scores.score[rows[n]]
             else:
-                score = min(score - np.float32(REFILL_STEP), stock.log_share[item])
+                score = min(
+                    score - np.float32(REFILL_STEP), np.float32(np.log(stock.share[item] + 1e-6))
+                )
             ranked.item[visit, filled], ranked.score[visit, filled] = item, score
             barred_for[item] = visit
             listed[category] += 1

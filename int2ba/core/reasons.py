@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from int2ba.core.arrays import Ints, compiled
+from int2ba.core.arrays import Floats, Ints, compiled
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.history import History
 
@@ -24,11 +24,11 @@ class ShopFacts(NamedTuple):
     recent: Ints  # (items,) baskets in the last RECENT_DAYS
 
 
-def shop_facts(history: History, today: int) -> ShopFacts:
+def shop_facts(history: History, today: int, recent_share: Floats) -> ShopFacts:
     sales = history.sales
     trend_day = sales.trend_day(today)
     last = sales.weighted(trend_day + 1, np.ones(1)).astype(np.int32)
-    expected = sales.recent_share(today) * sales.visitors[sales.open_day == trend_day].sum()
+    expected = recent_share * sales.visitors[sales.open_day == trend_day].sum()
     rising = last * ((last >= RISING_BASKETS) & (last >= RISING_TIMES * expected))
     recent = sales.weighted(today, np.ones(RECENT_DAYS)).astype(np.int32)
     return ShopFacts(today, today - trend_day, history.attributes["category"], rising, recent)
@@ -44,10 +44,11 @@ def _packed(kind: int, count: int, every: int, ago: int) -> int:
 def facts(baskets: Baskets, visits: Visits, shop: ShopFacts, planned: Ints) -> Ints:
     """(visits, k) planned items -> their reasons, each packed in one number."""
     packed = np.zeros(planned.shape, np.int64)
-    item_times = np.zeros(len(shop.category), np.int64)
-    first_day, last_day = np.zeros_like(item_times), np.zeros_like(item_times)
-    category_times = np.zeros(len(shop.category) + 1, np.int64)
-    counted_in = np.zeros_like(category_times)
+    # Only the planned items' entries are read, and each visit clears those first.
+    item_times = np.empty(len(shop.category), np.int32)
+    first_day, last_day = np.empty_like(item_times), np.empty_like(item_times)
+    category_times = np.empty(len(shop.category) + 1, np.int32)
+    counted_in = np.empty_like(category_times)
     for visit in range(len(planned)):
         for item in planned[visit]:
             item_times[item] = category_times[shop.category[item]] = 0

@@ -1,5 +1,6 @@
 """Ranks items for past baskets, each from what was known the night before."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from int2ba.core.calibration import Calibration, traits
 from int2ba.core.history import History
 from int2ba.core.metrics import ndcg, recall
 from int2ba.core.planning import RANKS
-from int2ba.core.ranking import NO_ITEM, Ranked, rank, shelf
+from int2ba.core.ranking import NO_ITEM, Ranked, Ranker, shelf
 from int2ba.core.scoring import ItemLists, Model
 
 
@@ -42,42 +43,59 @@ def replay(
 
     `planned_on` makes the plans older: it has the day that each was made for.
     """
-    baskets = baskets or history.baskets
-    days = baskets.day[targets] if planned_on is None else planned_on
-    visits = baskets.visits_before(targets, days)
-    ranked = rank_visits(model, history, baskets, visits, days)
-    hit = hits(baskets, targets, ranked.item)
-    return Replay(ranked, traits(baskets, visits), hit, baskets.sizes(targets))
+    return replay_together([(model, targets)], history, planned_on, baskets)[0]
 
 
-def rank_visits(
-    model: Model,
+def replay_together(
+    trials: Sequence[tuple[Model, Ints]],
     history: History,
-    baskets: Baskets,
-    visits: Visits,
-    days: Ints,
-    excluded: ItemLists | None = None,
-    carts: ItemLists | None = None,
-) -> Ranked:
+    planned_on: Ints | None = None,
+    baskets: Baskets | None = None,
+) -> list[Replay]:
+    """Each model on its own targets. They share the work of finding what each day had on sale."""
+    baskets = baskets or history.baskets
+    asked = []
+    for model, targets in trials:
+        days = baskets.day[targets] if planned_on is None else planned_on
+        asked.append(Asked(model, baskets.visits_before(targets, days), days))
+    replays = []
+    for (_, targets), ask, ranked in zip(
+        trials, asked, rank_visits(history, baskets, *asked), strict=True
+    ):
+        hit = hits(baskets, targets, ranked.item)
+        replays.append(Replay(ranked, traits(baskets, ask.visits), hit, baskets.sizes(targets)))
+    return replays
+
+
+class Asked(NamedTuple):
+    model: Model
+    visits: Visits
+    days: Ints
+    carts: ItemLists | None = None
+    excluded: ItemLists | None = None
+
+
+def rank_visits(history: History, baskets: Baskets, *asked: Asked) -> list[Ranked]:
     """Each visit sees the shop as it was on the night before its own day."""
-    barred = excluded or ItemLists.empty(len(days))
-    shape = len(days), RANKS
-    ranked = Ranked(np.full(shape, NO_ITEM, np.int32), np.zeros(shape, np.float32))
+    shapes = [(len(ask.days), RANKS) for ask in asked]
+    lists = [Ranked(np.full(s, NO_ITEM, np.int32), np.zeros(s, np.float32)) for s in shapes]
 
     def rank_day(day: int) -> None:
         stock = shelf(history, day)
-        score = model.scorer(history, day, stock.eligible)
-        of_day = np.flatnonzero(days == day)
-        for block in blocks(len(of_day)):
-            rows = of_day[block]
-            some = visits.take(rows)
-            scores = score(baskets, some, carts.take(rows) if carts else None)
-            ranked.item[rows], ranked.score[rows] = rank(
-                scores, stock, baskets, some, barred.take(rows), RANKS
-            )
+        for (model, visits, days, carts, excluded), ranked in zip(asked, lists, strict=True):
+            of_day = np.flatnonzero(days == day)
+            if not len(of_day):
+                continue
+            ranker = Ranker(model, history, day, stock)
+            for block in blocks(len(of_day)):
+                rows = of_day[block]
+                barred = excluded.take(rows) if excluded else ItemLists.empty(len(rows))
+                ranked.item[rows], ranked.score[rows] = ranker.rank(
+                    baskets, visits.take(rows), barred, carts and carts.take(rows), RANKS
+                )
 
-    list(in_parallel(rank_day, np.unique(days).tolist()))
-    return ranked
+    list(in_parallel(rank_day, np.unique(np.concatenate([ask.days for ask in asked])).tolist()))
+    return lists
 
 
 def hits(baskets: Baskets, targets: Ints, planned: Ints) -> Flags:

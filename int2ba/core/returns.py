@@ -9,14 +9,18 @@ from torch.nn import functional
 
 from int2ba.core.arrays import Floats, Ints, compiled
 from int2ba.core.baskets import Baskets
+from int2ba.core.blocks import blocks, in_parallel
+from int2ba.core.descent import descend, falling
 
 HORIZON = 28  # days with a chance of their own; later days get the mean of the last week
 LONGEST_WAIT = 365
 HALF_LIVES = (7.0, 30.0, 120.0)
+LONGEST_FADE = 2000  # days, after which a visit counts for next to nothing
 EXAMPLES = 50_000
 EXAMPLE_DAYS = 120
 FEWEST_EXAMPLES = 500
-BATCH = 512
+BATCH, RATE = 512, 0.03
+FORECAST_AT_ONCE = 16_384
 FEWEST_STEPS = 80
 FEATURES = 13
 
@@ -49,9 +53,20 @@ def outlook(baskets: Baskets, today: int, seed: int = 0) -> Outlook:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         net = Hazards()
-    _learn(net, baskets, today, np.random.default_rng(seed))
-    customers = np.arange(len(baskets.start) - 1)
-    rhythm, _ = _rhythms(baskets, customers, np.full(len(customers), today))
+    opened = int(baskets.day.min())
+    _learn(net, baskets, opened, today, np.random.default_rng(seed))
+
+    def forecast(rows: slice) -> Outlook:
+        customers = np.arange(rows.start, rows.stop)
+        return _outlook(
+            net, _rhythms(baskets, opened, customers, np.full_like(customers, today))[0]
+        )
+
+    parts = in_parallel(forecast, blocks(len(baskets.start) - 1, FORECAST_AT_ONCE))
+    return Outlook._make(np.concatenate(column) for column in zip(*parts, strict=True))
+
+
+def _outlook(net: Hazards, rhythm: Floats) -> Outlook:
     with torch.no_grad():
         log_stay = functional.logsigmoid(-net(torch.from_numpy(rhythm))).numpy()
     log_away, half = log_stay.cumsum(axis=1), np.log(0.5)
@@ -62,7 +77,9 @@ def outlook(baskets: Baskets, today: int, seed: int = 0) -> Outlook:
     )
 
 
-def _learn(net: Hazards, baskets: Baskets, today: int, random: np.random.Generator) -> None:
+def _learn(
+    net: Hazards, baskets: Baskets, opened: int, today: int, random: np.random.Generator
+) -> None:
     customers = len(baskets.start) - 1
     count = min(EXAMPLES, 20 * customers)
     customer = random.integers(customers, size=count)
@@ -70,31 +87,31 @@ def _learn(net: Hazards, baskets: Baskets, today: int, random: np.random.Generat
     known = baskets.day[baskets.start[customer]] < day
     if known.sum() < FEWEST_EXAMPLES:
         return
-    rhythm, wait = (torch.from_numpy(a) for a in _rhythms(baskets, customer[known], day[known]))
+    rhythm, wait = (
+        torch.from_numpy(a) for a in _rhythms(baskets, opened, customer[known], day[known])
+    )
     ahead = torch.arange(HORIZON)
     # A day counts up to the next visit, and only if it has already happened.
     watched = (
         (ahead <= wait[:, None]) & (ahead < torch.from_numpy(today - day[known])[:, None])
     ).float()
     visited = (ahead == wait[:, None]).float()
-    optimiser = torch.optim.Adam(net.parameters(), fused=True)
+
+    def loss(batch: Ints) -> Tensor:
+        rows = torch.from_numpy(batch)
+        known, came, counts = (table.index_select(0, rows) for table in (rhythm, visited, watched))
+        return functional.binary_cross_entropy_with_logits(net(known), came, counts)
+
     steps = max(3 * len(wait) // BATCH, FEWEST_STEPS)
-    for step in range(steps):
-        optimiser.param_groups[0]["lr"] = 0.03 * (1 - step / steps)
-        rows = torch.from_numpy(random.integers(len(wait), size=BATCH))
-        optimiser.zero_grad()
-        functional.binary_cross_entropy_with_logits(
-            net(rhythm[rows]), visited[rows], watched[rows]
-        ).backward()
-        optimiser.step()
+    descend(net, loss, random.integers(len(wait), size=(steps, BATCH)), falling(RATE, steps))
 
 
 @compiled
-def _rhythms(baskets: Baskets, customers: Ints, days: Ints) -> tuple[Floats, Ints]:
+def _rhythms(baskets: Baskets, opened: int, customers: Ints, days: Ints) -> tuple[Floats, Ints]:
     """Each customer's visits before that day, described; and the wait for their next one."""
     rhythm = np.zeros((len(customers), FEATURES + 7 + HORIZON), np.float32)
     wait = np.full(len(customers), LONGEST_WAIT, np.int64)
-    opened = baskets.day.min()
+    faded = 0.5 ** (np.arange(LONGEST_FADE + 1.0)[:, None] / np.array(HALF_LIVES))
     for row in range(len(customers)):
         first, stop = baskets.start[customers[row]], baskets.start[customers[row] + 1]
         today, out = days[row], rhythm[row]
@@ -108,8 +125,8 @@ def _rhythms(baskets: Baskets, customers: Ints, days: Ints) -> tuple[Floats, Int
         for basket in range(first, end):
             ago = today - baskets.day[basket]
             for n in range(len(HALF_LIVES)):
-                out[1 + n] += 0.5 ** (ago / HALF_LIVES[n])
-            weekdays[-ago % 7] += 0.5 ** (ago / HALF_LIVES[-1])
+                out[1 + n] += faded[min(ago, LONGEST_FADE), n]
+            weekdays[-ago % 7] += faded[min(ago, LONGEST_FADE), -1]
             if basket > first:
                 length = baskets.day[basket] - baskets.day[basket - 1]
                 spread += abs(length - gap)

@@ -13,6 +13,7 @@ COLUMNS = 7
 
 USUAL_DAYS = 28
 THIN_SHARE = 0.25
+HALF_LIFE = 14  # days, of the recent share
 SILENT_DAYS, MISSED_SALES = 14, 20
 
 
@@ -58,10 +59,14 @@ class Sales(NamedTuple):
         """(items,) baskets before `today`, where weights[n] is for n + 1 days earlier."""
         return _weighted(self, today, weights.astype(np.float32))
 
+    def sold_before(self, today: int) -> Floats:
+        """(items,) baskets before `today`."""
+        return _sold_before(self, today)
+
     def recent_share(self, today: int) -> Floats:
         """(items,) share of the baskets before `today`, recent days counting most."""
         last = self.trend_day(today)
-        weights = 0.5 ** (np.arange(365) / 14)
+        weights = 0.5 ** (np.arange(8 * HALF_LIFE) / HALF_LIFE)
         ago = last - self.open_day
         known = (ago >= 0) & (ago < len(weights))
         baskets = float(self.visitors[known] @ weights[ago[known]])
@@ -74,10 +79,15 @@ def _on_sale(sales: Sales, today: int, trend_day: int) -> tuple[Flags, Flags]:
         np.zeros(len(sales.start) - 1, np.bool_),
         np.zeros(len(sales.start) - 1, np.bool_),
     )
-    visitors = np.append(0, sales.visitors.cumsum())
+    sold, eve = _sold_before(sales, today), sales.open_day[0] - 1
+    visitors = np.zeros(max(today - eve, 1), np.int64)
+    for n, day in enumerate(sales.open_day):
+        if day - eve < len(visitors):
+            visitors[day - eve] = sales.visitors[n]
+    visitors = visitors.cumsum()
 
     def visitors_by(day: int) -> int:
-        return visitors[np.searchsorted(sales.open_day, day, side="right")]
+        return visitors[max(day - eve, 0)]
 
     for item in range(len(has_sold)):
         first, end = sales.start[item], sales.start[item + 1]
@@ -87,10 +97,21 @@ def _on_sale(sales: Sales, today: int, trend_day: int) -> tuple[Flags, Flags]:
         if end > first and trend_day - sales.day[end - 1] >= SILENT_DAYS:
             last = sales.day[end - 1]
             audience = visitors_by(last) - visitors_by(min(sales.day[first], last - USUAL_DAYS) - 1)
-            pace = (sales.totals[first:end, BASKETS].sum() - 1) / audience
+            pace = (sold[item] - 1) / audience
             missed = pace * (visitors_by(trend_day) - visitors_by(last))
             stopped[item] = trend_day - last > 365 or missed >= MISSED_SALES
     return has_sold, stopped
+
+
+@compiled
+def _sold_before(sales: Sales, today: int) -> Floats:
+    sold = np.diff(sales.basket_start)
+    for item in range(len(sold)):
+        for row in range(sales.start[item + 1] - 1, sales.start[item] - 1, -1):
+            if sales.day[row] < today:
+                break
+            sold[item] -= int(sales.totals[row, BASKETS])
+    return sold.astype(np.float32)
 
 
 @compiled

@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from int2ba.core.arrays import Flags, Floats, Ints, spans
+from int2ba.core.arrays import Flags, Floats, Ints, offsets, spans
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.history import History
 
@@ -17,6 +17,12 @@ class Scores(NamedTuple):
     start: Ints  # (visits + 1,)
     item: Ints  # distinct within a visit
     score: Floats  # roughly log-odds of a purchase; calibration does the rest
+
+    @classmethod
+    def joined(cls, parts: list["Scores"]) -> "Scores":
+        starts, items, scores = zip(*parts, strict=True)
+        sizes = np.concatenate([np.diff(start) for start in starts])
+        return cls(offsets(sizes), np.concatenate(items), np.concatenate(scores))
 
 
 class ItemLists(NamedTuple):
@@ -52,6 +58,10 @@ class Model(ABC):
         The scorer takes the baskets as an argument, since a request may bring its own. Several
         threads may call it at once.
         """
+
+    def widened(self) -> Self:
+        """The same model with more candidates, for rules that turn many of them down."""
+        return self
 
     def intentions(self, history: History) -> Ints | None:
         """(items,) the main intention behind each item, or -1, in models that have them."""

@@ -47,8 +47,7 @@ class BuyAgain(Counting):
     name = "buy-again"
 
     def prior(self, history: History, today: int) -> Floats:
-        ever = np.ones(max(today - history.sales.open_day[0], 1))
-        return 0.5 * _scaled(history.sales.weighted(today, ever))
+        return 0.5 * _scaled(history.sales.sold_before(today))
 
 
 class Trend(Counting):

@@ -8,6 +8,11 @@ from torch import Tensor, nn
 from int2ba.core.arrays import Flags
 
 
+def tanh(values: Tensor) -> Tensor:
+    """On AMD processors, torch's own takes ten times as long as its sigmoid."""
+    return 2 * (2 * values).sigmoid() - 1
+
+
 class IntentionRecognizer(nn.Module):
     """Splits each item among the intentions that may be behind it (eq. 1)."""
 
@@ -57,7 +62,7 @@ class CoupledIntentionUnit(nn.Module):
             others = self._others(state)
             influence = (terms[2] + self.influence_of_others(others)).sigmoid()
             gated = torch.cat([gated, influence * others], dim=-1)
-        return torch.lerp((terms[1] + self.candidate(gated)).tanh(), state, keep)
+        return torch.lerp(tanh(terms[1] + self.candidate(gated)), state, keep)
 
     def _others(self, state: Tensor) -> Tensor:
         """For each chain, the other chains' states weighed by attention (eqs. 5 and 6)."""
@@ -70,6 +75,8 @@ def run_chains(unit: CoupledIntentionUnit, actions: Tensor, real: Flags, state: 
     mask = torch.from_numpy(real).to(state.device)
     steps = zip(*(term.unbind(dim=1) for term in unit.prepare(actions)), strict=True)
     for step, terms in enumerate(steps):
-        if real[:, step].any():
+        if real[:, step].all():
+            state = unit(terms, state)
+        elif real[:, step].any():
             state = torch.where(mask[:, step, None, None], unit(terms, state), state)
     return state

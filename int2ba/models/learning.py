@@ -1,8 +1,9 @@
-"""What the trained models share: their interface, and the loop that lowers a loss."""
+"""What the trained models share: their interface, and how they sample what they learn from."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,18 @@ import torch
 from torch import Tensor, nn
 
 from int2ba.core.arrays import Ints
+from int2ba.core.descent import ALONE, Team
+from int2ba.core.devices import scale_of
 from int2ba.core.history import History
 from int2ba.core.scoring import Model
 from int2ba.core.vocabulary import Vocabulary
-from int2ba.errors import TrainingError, UsageError
+from int2ba.errors import TrainingError
 from int2ba.models.tokens import carry_over
 
 FULL_TRAINING_EVERY = 28  # days, under --train auto
 QUARTER, YEAR = 91, 365
 MOST_NEW = 20_000
+FULL_SAMPLE = 300_000  # baskets; the most that any network takes from a shop at scale 1
 OLDER_DAYS = 12
 OLDER_FOR_EACH_NEW = 6
 
@@ -32,50 +36,74 @@ def silently(steps: Sequence[Any], _description: str) -> Iterable[Any]:
 
 @dataclass
 class Lesson:
-    """One spell of training, on baskets up to and including the day `through`."""
+    """One spell of training, on baskets up to and including the day `through`.
+
+    All members of a `team` draw the same samples, and each takes its share of them. So a draw whose
+    size depends on a member's share must come from `own_random`.
+    """
 
     history: History
     through: int
     since: int | None = None  # for fine-tuning: the last day that the weights have seen
     seed: int = 0
     progress: Progress = silently
+    team: Team = ALONE
+    capacity: int = 1  # of all the team's devices together, in CPUs
     random: np.random.Generator = field(init=False)
+    own_random: np.random.Generator = field(init=False)
 
     def __post_init__(self) -> None:
         self.random = np.random.default_rng([self.seed, self.through])
+        self.own_random = self.random.spawn(self.team.size)[self.team.rank]
+
+    @cached_property
+    def scale(self) -> int:
+        """Samples and batches grow together, where the shop has the baskets and we the hardware.
+
+        The number of steps stays what the learning rates were chosen for.
+        """
+        recent = self.history.baskets.returning(self.through - QUARTER, self.through)
+        return max(1, min(self.capacity, len(recent) // FULL_SAMPLE))
+
+    def batch_size(self, usual: int) -> int:
+        """For one member of the team."""
+        return -(-usual * self.scale // self.team.size)
 
     def targets(self, most: int) -> Ints:
-        """Up to `most` baskets to learn from, out of the last year.
+        """Up to `most` baskets to learn from, times the scale, out of the last year.
 
         Where there are more, they come from fewer, later days, but never from less than a quarter.
         """
-        baskets = self.history.baskets
+        baskets, most = self.history.baskets, most * self.scale
         found = baskets.returning(self.through - YEAR + 1, self.through)
         if len(found) > most:
-            first_day = min(np.sort(baskets.day[found])[-most], self.through - QUARTER)
+            first_day = min(np.partition(baskets.day[found], -most)[-most], self.through - QUARTER)
             found = found[baskets.day[found] >= first_day]
         return self.sample(found, most)
 
     def unseen(self) -> Ints:
         """For fine-tuning: the baskets that the weights have not seen."""
         assert self.since is not None
-        return self.sample(self.history.baskets.returning(self.since + 1, self.through), MOST_NEW)
+        new = self.history.baskets.returning(self.since + 1, self.through)
+        return self.sample(new, MOST_NEW * self.scale)
 
     def older(self, last_day: int, days: int, most: int) -> Ints:
         """Baskets from a few random days of the year up to `last_day`."""
-        baskets = self.history.baskets
-        found = baskets.returning(last_day - YEAR + 1, last_day)
-        chosen = self.sample(np.unique(baskets.day[found]), days)
-        return self.sample(found[np.isin(baskets.day[found], chosen)], most)
+        found = self.history.baskets.returning(last_day - YEAR + 1, last_day)
+        ago = last_day - self.history.baskets.day[found]
+        chosen = np.zeros(YEAR, np.bool_)
+        chosen[self.sample(np.flatnonzero(np.bincount(ago)), days)] = True
+        return self.sample(found[chosen[ago]], most)
 
     def rehearsed(self, new: Ints) -> Ints:
         """For fine-tuning: older baskets to mix with the `new`, lest it chase one day."""
         assert self.since is not None
-        return self.older(self.since, OLDER_DAYS, min(OLDER_FOR_EACH_NEW * len(new), MOST_NEW))
+        most = min(OLDER_FOR_EACH_NEW * len(new), MOST_NEW * self.scale)
+        return self.older(self.since, OLDER_DAYS, most)
 
     def batches(self, values: Ints, size: int, epochs: int, fewest: int) -> list[Ints]:
         """A small shop gets more epochs from scratch, to make up the `fewest` steps."""
-        count = -(-len(values) // size)
+        count = -(-len(values) // self.batch_size(size))
         epochs = max(epochs, fewest // count) if self.since is None else epochs
         shuffled = (self.random.permutation(values) for _ in range(epochs))
         return [batch for epoch in shuffled for batch in np.array_split(epoch, count)]
@@ -106,7 +134,7 @@ class Learner(Model):
     def fit(self, lesson: Lesson) -> None:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(lesson.seed)
-            self.learn(lesson)
+            self.learn(replace(lesson, capacity=scale_of(self.device) * lesson.team.size))
         if not all(weights.isfinite().all() for weights in self.net.state_dict().values()):
             raise TrainingError("Training gave weights that are not finite numbers.")
 
@@ -124,34 +152,3 @@ class Learner(Model):
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise UsageError("The device is set to cuda, but PyTorch finds no GPU. Use --device auto.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
-def descend(
-    net: nn.Module,
-    loss: Callable[[Any], Tensor],
-    batches: Iterable[Any],
-    optimisers: Sequence[torch.optim.Optimizer],
-    rates: Sequence[float] | None = None,
-) -> None:
-    """One step for each batch. `rates`, if given, has a learning rate for each."""
-    net.train()
-    for number, batch in enumerate(batches):
-        net.zero_grad()
-        loss(batch).backward()
-        for optimiser in optimisers:
-            if rates:
-                optimiser.param_groups[0]["lr"] = rates[number]
-            optimiser.step()
-    net.eval()
-
-
-def rise_and_fall(rate: float, steps: int) -> list[float]:
-    """Learning rates that rise to `rate` over a tenth of the steps, then fall to zero."""
-    done = (np.arange(steps) + 0.5) / steps
-    return (rate * np.minimum(done / 0.1, (1 - done) / 0.9)).tolist()

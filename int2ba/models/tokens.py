@@ -24,8 +24,7 @@ def named(kind: str, values: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def item_tokens(history: History, through: int, kinds: Sequence[str], least: int) -> pa.Array:
     """The tokens of what had sold by `through`. An item's id needs `least` baskets to earn one."""
-    ever = np.ones(through + 1 - history.sales.open_day[0])
-    sold = history.sales.weighted(through + 1, ever)
+    sold = history.sales.sold_before(through + 1)
     return pa.concat_arrays(
         named(kind, history.catalogue[kind]).filter(sold >= (least if kind == "item_id" else 1))
         for kind in kinds
@@ -34,8 +33,14 @@ def item_tokens(history: History, through: int, kinds: Sequence[str], least: int
 
 def item_rows(vocabulary: Vocabulary, history: History, kinds: Sequence[str]) -> Ints:
     """(items, kinds) each item's rows in the embedding table."""
-    rows = [vocabulary.encode(named(kind, history.catalogue[kind])) + 1 for kind in kinds]
-    return np.column_stack(rows).astype(np.int64)
+
+    def rows(kind: str) -> Ints:
+        if kind == "item_id":
+            return vocabulary.encode(named(kind, history.items.ids)) + 1
+        found = vocabulary.encode(named(kind, history.labels[kind].ids)) + 1
+        return np.append(UNKNOWN, found)[history.attributes[kind]]
+
+    return np.column_stack([rows(kind) for kind in kinds]).astype(np.int64)
 
 
 @torch.no_grad()

@@ -6,12 +6,12 @@ from datetime import date
 from typing import Any
 
 from int2ba.core.days import day_date, day_number
+from int2ba.core.devices import choose_device
 from int2ba.core.evaluation import compare
 from int2ba.core.history import History
 from int2ba.core.holdout import thinned
 from int2ba.errors import DataError, UsageError
 from int2ba.job import trial_run
-from int2ba.models.learning import choose_device
 from int2ba.models.nightly import replay_nights
 from int2ba.models.registry import LEARNERS, UNTRAINED
 from int2ba.settings import Settings

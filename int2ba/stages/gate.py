@@ -9,12 +9,12 @@ import numpy as np
 
 from int2ba.core.arrays import Floats, Ints
 from int2ba.core.days import day_number
+from int2ba.core.devices import choose_device
 from int2ba.core.history import History
 from int2ba.core.holdout import thinned
 from int2ba.core.metrics import paired_gain, reliability
-from int2ba.core.replay import replay
+from int2ba.core.replay import replay_together
 from int2ba.models.counting import BuyAgain
-from int2ba.models.learning import choose_device
 from int2ba.models.registry import DEFAULT, FALLBACK, UNTRAINED, load_model
 from int2ba.settings import Settings
 from int2ba.store.home import Home
@@ -43,10 +43,14 @@ def gate(settings: Settings, run: Run) -> None:
         "trend": FALLBACK,
     }
     versions = {role: version for role, version in offered.items() if version}
-    replays = {
-        version: replay(load_model(home.model(version), device), history, targets)
-        for version in dict.fromkeys([*versions.values(), BuyAgain.name])
-    }
+    judged = list(dict.fromkeys([*versions.values(), BuyAgain.name]))
+    # A stranger's plan is calibrated on the first baskets of the held-out days' new customers.
+    firsts = baskets.start[:-1][baskets.day[baskets.start[:-1]] >= first_day]
+    trials = [(load_model(home.model(version), device), targets) for version in judged]
+    *played, strangers = replay_together(
+        [*trials, (UNTRAINED[FALLBACK](), thinned(firsts, 2000))], history
+    )
+    replays = dict(zip(judged, played, strict=True))
     ndcg = {role: replays[version].ndcg_at_10() for role, version in versions.items()}
     run.decision, run.reason = decide(ndcg, baskets.owners(targets), named=bool(settings.model))
 
@@ -57,9 +61,6 @@ def gate(settings: Settings, run: Run) -> None:
         run.weights[name] = run.model_version
 
     chosen = replays[run.model_version]
-    # A stranger's plan is calibrated on the first baskets of the held-out days' new customers.
-    firsts = baskets.start[:-1][baskets.day[baskets.start[:-1]] >= first_day]
-    strangers = replay(UNTRAINED[FALLBACK](), history, thinned(firsts, 2000))
     calibration = chosen.calibration()
     bins = reliability(calibration.probability(chosen.ranked, chosen.customer), chosen.hit)
     run.calibration, run.held_out_reliability = (

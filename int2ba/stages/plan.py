@@ -6,8 +6,6 @@ import numpy as np
 import pyarrow as pa
 
 from int2ba.atomic import building
-from int2ba.core.blocks import blocks, in_parallel
-from int2ba.core.planning import Plans
 from int2ba.core.returns import outlook
 from int2ba.core.storage import save_table
 from int2ba.settings import Settings
@@ -25,16 +23,10 @@ def plan(settings: Settings, run: Run) -> None:
     release = Release(home, run, settings.device)
     history, baskets, planner = release.history, release.history.baskets, release.planner
     visits = baskets.next_visits(np.arange(len(history.customers)))
-    ruled = release.rules.customers.encode(history.customers.ids)
-
-    def plan_block(rows: slice) -> Plans:
-        return planner.plan(
-            baskets, visits.take(rows), excluded=release.rules.excluded(ruled[rows])
-        )
-
-    work = progress(blocks(len(visits.first)), "Planning baskets")
+    everyone = range(len(history.customers))
+    planned = release.plan_customers(everyone)
     with building(home.plans(run)) as folder:
-        save_plans(folder, in_parallel(plan_block, work))
+        save_plans(folder, progress(planned, "Planning baskets", len(everyone[:: release.block])))
         sizes = np.concatenate([part.size for _, part in StoredPlans(folder)])
         customers = {
             "user_id": history.customers.ids,

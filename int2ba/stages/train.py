@@ -6,10 +6,11 @@ from typing import Literal
 
 from int2ba.atomic import building
 from int2ba.core.days import day_date, day_number
+from int2ba.core.devices import choose_device
 from int2ba.core.history import History
 from int2ba.core.holdout import enough_to_learn, last_training_day
 from int2ba.errors import UsageError
-from int2ba.models.learning import FULL_TRAINING_EVERY, Lesson, choose_device
+from int2ba.models.learning import FULL_TRAINING_EVERY, Lesson
 from int2ba.models.registry import (
     DEFAULT,
     LEARNERS,

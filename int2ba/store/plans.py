@@ -13,7 +13,7 @@ from int2ba.core.planning import Plans
 from int2ba.core.storage import map_arrays, save_arrays
 
 
-def save_plans(folder: Path, blocks: Iterable[Plans], blocks_in_a_part: int = 256) -> None:
+def save_plans(folder: Path, blocks: Iterable[Plans], blocks_in_a_part: int = 128) -> None:
     """`blocks` cover the customers in order."""
     folder.mkdir()
     remaining = iter(blocks)
@@ -21,8 +21,7 @@ def save_plans(folder: Path, blocks: Iterable[Plans], blocks_in_a_part: int = 25
         part = list(islice(remaining, blocks_in_a_part))
         if not part:
             return
-        joined = Plans._make(np.concatenate(column) for column in zip(*part, strict=True))
-        save_arrays(folder / f"{number:06}", joined._asdict())
+        save_arrays(folder / f"{number:06}", Plans.joined(part)._asdict())
 
 
 class StoredPlans:
@@ -42,7 +41,7 @@ class StoredPlans:
             for (first, part), low, high in zip(self, cuts[:-1], cuts[1:], strict=True)
             if high > low
         ]
-        return Plans._make(np.concatenate(column) for column in zip(*found, strict=True))
+        return Plans.joined(found)
 
 
 def plan_rows(plans: Path, history: Path) -> pa.RecordBatchReader:

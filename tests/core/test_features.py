@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from int2ba.core.days import day_number
-from int2ba.core.features.candidates import candidates
+from int2ba.core.features.candidates import WIDE, candidates
 from int2ba.core.features.habits import habits
 from int2ba.core.features.layout import FEATURES
 from int2ba.core.features.shop import SCALE, shop_day
@@ -18,7 +18,7 @@ def described(history, user, number):
     if baskets.day[last[0]] < today:
         visits = visits._replace(end=last + 1)
     shop = shop_day(history, today)
-    chosen = candidates(baskets, visits, shop, np.zeros((1, 0), np.int32))
+    chosen = candidates(baskets, visits, shop, np.zeros((1, 0), np.int32), WIDE)
     ids = history.items.ids.take(chosen.item).to_pylist()
     return pd.DataFrame(habits(baskets, visits, shop, chosen), ids, FEATURES).sort_index()
 
@@ -51,7 +51,7 @@ def test_a_visit_does_not_depend_on_the_others_in_its_block(history):
 
     def features(customers):
         visits = baskets.next_visits(np.array(customers))
-        chosen = candidates(baskets, visits, shop, np.zeros((len(customers), 0), np.int32))
+        chosen = candidates(baskets, visits, shop, np.zeros((len(customers), 0), np.int32), WIDE)
         return habits(baskets, visits, shop, chosen)
 
     together = features(list(range(40)))

@@ -8,9 +8,10 @@ import pytest
 import torch
 
 from benchmarks.synthetic import synthetic_shop
+from int2ba.core.devices import choose_device
 from int2ba.core.history import History
 from int2ba.core.replay import replay
-from int2ba.models.learning import Lesson, choose_device
+from int2ba.models.learning import Lesson
 from int2ba.models.registry import LEARNERS, Manifest, load_learner, save_model
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")

@@ -42,7 +42,10 @@ def make(folder):
     forget(Settings(home=home), "c7")
     planner = int2ba.load(home)
     answers = [
-        {"request": asked, "rows": planner.plan(**asked)[["item_id", "probability"]].values.tolist()}
+        {
+            "request": asked,
+            "rows": planner.plan(**asked)[["item_id", "probability"]].values.tolist(),
+        }
         for asked in REQUESTS
     ]
     (folder / "answers.json").write_text(json.dumps(answers))

@@ -3,6 +3,7 @@ import pyarrow as pa
 import torch
 
 from int2ba.core.days import day_number
+from int2ba.core.features.candidates import WIDE
 from int2ba.core.features.shop import shop_day
 from int2ba.core.replay import replay
 from int2ba.core.scoring import ItemLists
@@ -28,7 +29,9 @@ def test_intentions_favour_what_a_customer_goes_on_to_buy(first_night, history):
     baskets, today = history.baskets, day_number(day(90))
     targets = baskets.returning(today, today + 9)
     vectors = live_model(first_night).vectors(history)
-    wishes = vectors.wishes(baskets, baskets.visits_before(targets), shop_day(history, today + 9))
+    wishes = vectors.wishes(
+        baskets, baskets.visits_before(targets), shop_day(history, today + 9), WIDE
+    )
     start, lines = baskets.lines(targets)
     theirs = vectors.lift(wishes, ItemLists(start, baskets.item[lines]))
     others = vectors.lift(wishes, ItemLists(start, np.roll(baskets.item[lines], 500)))

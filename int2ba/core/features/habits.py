@@ -14,6 +14,7 @@ from int2ba.core.features.shop import SCALE, ShopDay
 from int2ba.core.scoring import ItemLists
 
 Record = Any
+Real = Any  # a float of either width
 
 _GROUP = (
     "times",
@@ -67,11 +68,13 @@ def _fill(
         recent = weights = weekdays = smalls = popular = promoted = dear = 0.0
         distinct = 0
         for basket in range(first, end):
-            ago, back = max(shop.today - baskets.day[basket], 0.5), end - basket
+            ago, back = np.float32(max(shop.today - baskets.day[basket], 0.5)), end - basket
             lines = range(baskets.line_start[basket], baskets.line_start[basket + 1])
-            days_7, days_30, days_90 = 0.5 ** (ago / 7), 0.5 ** (ago / 30), 0.5 ** (ago / 90)
-            baskets_70, baskets_95 = 0.7 ** (back - 1.0), 0.95 ** (back - 1.0)
-            small, weekday = days_90 / len(lines), days_90 * (ago % 7 == 0)
+            days_7, days_30, days_90 = _halved(ago / 7), _halved(ago / 30), _halved(ago / 90)
+            baskets_70 = _halved((back - 1) * -np.log2(0.7))
+            baskets_95 = _halved((back - 1) * -np.log2(0.95))
+            small = days_90 / np.float32(len(lines))
+            weekday = days_90 * (ago >= 1 and int(ago) % 7 == 0)
             recent, weights = recent + days_30, weights + days_90
             smalls, weekdays = smalls + small, weekdays + weekday
             for line in lines:
@@ -140,16 +143,21 @@ def _fill(
 
 
 @compiled
-def _tally(group: Record, ago: float, days_30: float, days_90: float, small: float) -> None:
+def _halved(times: Real) -> Real:
+    return np.exp2(np.float32(-min(times, 60)))  # any smaller, and floats turn slow
+
+
+@compiled
+def _tally(group: Record, ago: Real, days_30: Real, days_90: Real, small: Real) -> None:
     """Adds one line. A basket counts once, however many of its lines are in the group."""
-    group.lines += 1
+    group.lines += np.float32(1)
     group.weight += days_90
-    if group.days_since != ago:
-        group.days_since = ago
-        group.days_since_first = max(group.days_since_first, ago)
-        group.times += 1
-        group.days_30 += days_30
-        group.small += small
+    first = np.float32(group.days_since != ago)
+    group.days_since = ago
+    group.days_since_first = max(group.days_since_first, ago)
+    group.times += first
+    group.days_30 += first * days_30
+    group.small += first * small
 
 
 @compiled

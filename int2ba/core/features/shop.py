@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from int2ba.core.arrays import Flags, Floats, Ints, compiled
+from int2ba.core.arrays import Flags, Floats, Ints, compiled, descending
 from int2ba.core.features.layout import ITEM, records
 from int2ba.core.history import History
 from int2ba.core.sales import (
@@ -21,7 +21,6 @@ from int2ba.core.sales import (
 
 WINDOW = 28
 SCALE = 4000.0  # of an item's share of the baskets
-TRENDING = 50
 PER_CATEGORY = 5
 
 
@@ -57,7 +56,7 @@ def shop_day(history: History, today: int, eligible: Flags | None = None) -> Sho
     promoted = (items.peak + 1) / (items.share_ever + 5)
     if eligible is not None:
         demand *= eligible
-    in_demand = np.argsort(-demand, kind="stable")[: np.count_nonzero(demand)].astype(np.int32)
+    in_demand = descending(demand)[: np.count_nonzero(demand)]
     categories = int(category.max()) + 1
     leader_start, leader = _leaders(in_demand, category, categories)
     return ShopDay(

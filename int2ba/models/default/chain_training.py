@@ -5,11 +5,14 @@ import torch
 from torch import Tensor
 
 from int2ba.core.arrays import Ints, row_numbers
+from int2ba.core.descent import descend, rise_and_fall
 from int2ba.models.default.chains import IntentionNet, window
-from int2ba.models.learning import Lesson, descend, rise_and_fall
+from int2ba.models.learning import Lesson
 
 BATCH = 256
-MOST_LINES = 4096  # predicted in one batch, so that a wholesale order cannot swamp it
+MOST_LINES = (
+    16  # predicted for each basket of a full batch, so that a wholesale order cannot swamp it
+)
 DAYS_MIXED = 3
 DECAY = 0.05
 
@@ -20,10 +23,11 @@ def train_chains(
     """Softmax against the batch's other items. A batch comes from a few neighbouring days, so
     popularity and promotions cancel out, and the network learns only what is personal."""
     baskets, random = lesson.history.baskets, lesson.random
+    targets, size = lesson.team.share(targets), lesson.batch_size(BATCH)
     batches: list[Ints] = []
     for _ in range(epochs):
         order = np.argsort(baskets.day[targets] + DAYS_MIXED * random.random(len(targets)))
-        epoch = np.array_split(targets[order], -(-len(targets) // BATCH))
+        epoch = np.array_split(targets[order], -(-len(targets) // size))
         batches += [epoch[n] for n in random.permutation(len(epoch))]
 
     def tensor(array: np.ndarray) -> Tensor:
@@ -32,7 +36,7 @@ def train_chains(
     def loss(chosen: Ints) -> Tensor:
         seen = window(baskets, baskets.visits_before(chosen), baskets.day[chosen])
         start, lines = baskets.lines(chosen)
-        kept = lesson.sample(np.arange(len(lines)), MOST_LINES)
+        kept = np.sort(lesson.own_random.permutation(len(lines))[: MOST_LINES * size])
         visit, item = row_numbers(start)[kept].astype(np.int64), baskets.item[lines[kept]]
         bought, column, times = np.unique(item, return_inverse=True, return_counts=True)
         used = np.zeros(len(rows), np.bool_)
@@ -44,5 +48,4 @@ def train_chains(
         weight = tensor(np.diff(start)[visit]).rsqrt()
         return -(logits.log_softmax(dim=1)[tensor(visit), tensor(column)] @ weight) / len(chosen)
 
-    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=DECAY, fused=True)
-    descend(net, loss, batches, [optimiser], rise_and_fall(rate, len(batches)))
+    descend(net, loss, batches, rise_and_fall(rate, len(batches)), DECAY, lesson.team)

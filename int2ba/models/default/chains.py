@@ -10,7 +10,7 @@ from torch.nn import functional
 from int2ba.core.arrays import Flags, Ints, spans
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.windows import latest_baskets
-from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains
+from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains, tanh
 from int2ba.models.tokens import UNKNOWN
 
 INTENTIONS = 4
@@ -59,7 +59,8 @@ class IntentionNet(nn.Module):
 
     def embed(self, rows: Tensor) -> Tensor:
         """(items, kinds) table rows -> (items, DIM)."""
-        return functional.embedding_bag(rows, self.tokens, mode="sum", padding_idx=UNKNOWN)
+        frozen = UNKNOWN if torch.is_grad_enabled() else None  # naming it takes a slower path
+        return functional.embedding_bag(rows, self.tokens, mode="sum", padding_idx=frozen)
 
     def forward(self, seen: Window, vectors: Tensor) -> Tensor:
         """-> (n, INTENTIONS * DIM). Its product with an item's vector is that item's utility.
@@ -74,5 +75,5 @@ class IntentionNet(nn.Module):
         actions, taste = sums.split([real.numel(), len(real)])
         timing = timing[:, :, None].expand(-1, -1, INTENTIONS, -1)
         actions = torch.cat([actions.unflatten(0, real.shape), timing], dim=-1)
-        state = run_chains(self.unit, actions, seen.real, self.first_state(taste).tanh())
+        state = run_chains(self.unit, actions, seen.real, tanh(self.first_state(taste)))
         return (taste + self.read_out(torch.cat([state, taste, timing[:, -1]], dim=-1))).flatten(1)

@@ -12,7 +12,7 @@ from int2ba.core.arrays import Flags, Ints, row_numbers
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.blocks import blocks, in_parallel
 from int2ba.core.carts import carts_from
-from int2ba.core.features.candidates import candidates
+from int2ba.core.features.candidates import WIDE, Quota, candidates
 from int2ba.core.features.cart import beside_carts
 from int2ba.core.features.habits import habits
 from int2ba.core.features.layout import FEATURES
@@ -32,6 +32,7 @@ class Describer:
     history: History
     shop: ShopDay
     vectors: ItemVectors | None  # without them, nothing is retrieved or rated
+    quota: Quota = WIDE
 
     def describe(
         self,
@@ -41,9 +42,9 @@ class Describer:
         sample: Callable[[ItemLists], Flags] | None = None,
     ) -> tuple[ItemLists, Tensor]:
         """Each visit's candidates and their FEATURES after log1p, then CART if there are carts."""
-        wishes = self.vectors and self.vectors.wishes(baskets, visits, self.shop)
+        wishes = self.vectors and self.vectors.wishes(baskets, visits, self.shop, self.quota)
         retrieved = wishes.retrieved if wishes else np.zeros((len(visits.first), 0), np.int32)
-        chosen = candidates(baskets, visits, self.shop, retrieved)
+        chosen = candidates(baskets, visits, self.shop, retrieved, self.quota)
         if carts:
             chosen, of_cart = beside_carts(self.history, baskets, visits, self.shop, chosen, carts)
         kept = sample(chosen) if sample else None
@@ -55,7 +56,8 @@ class Describer:
             features[:, LIFT] = features[:, UNRATED] = 1
         if carts:
             features = np.hstack([features, of_cart if kept is None else of_cart[kept]])
-        return chosen, torch.from_numpy(features).add_(1).log_()
+        features += 1
+        return chosen, torch.from_numpy(np.log(features, out=features))
 
 
 class Ask(NamedTuple):
@@ -69,6 +71,7 @@ class Ask(NamedTuple):
 def examples_of(lesson: Lesson, *asks: Ask) -> list[list[Examples]]:
     """For each ask, its baskets with features as of the night before each, in parts."""
     history, day_of = lesson.history, lesson.history.baskets.day
+    asks = tuple(ask._replace(targets=lesson.team.share(ask.targets)) for ask in asks)
 
     def of_day(day: int) -> list[list[Examples]]:
         shop, random = (

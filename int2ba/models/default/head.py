@@ -9,7 +9,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from int2ba.core.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
-from int2ba.models.learning import Lesson, descend, rise_and_fall
+from int2ba.core.descent import descend, rise_and_fall
+from int2ba.core.devices import fast_precision, resident
+from int2ba.models.learning import Lesson
 
 WIDTHS = (64, 32)
 BATCH = 256  # baskets
@@ -45,17 +47,27 @@ class Head(nn.Module):
         self.scale.copy_(1 / (features.std(dim=0, correction=0) + 0.05))
 
     def forward(self, features: Tensor) -> Tensor:
-        """(n, features), after log1p -> (n,). Standardising is folded into the first layer."""
-        weight = self.first.weight * self.scale
-        bias = self.first.bias - weight @ self.mean
+        """(n, features), after log1p -> (n,). Standardising is folded into the first layer.
+
+        The two wide layers run in the device's fast precision. The score is float32.
+        """
+        count, fast = len(features), fast_precision(features.device)
+        # The CPU's library compiles a kernel for each new shape, so only a few shapes are used.
+        step = 1 << max(count.bit_length() - 4, 5)
+        inputs = features.new_empty(-(-count // step) * step, features.shape[1], dtype=fast)
+        inputs[:count], inputs[count:] = features, 0
+
+        weight = (self.first.weight * self.scale).to(fast)
+        bias = (self.first.bias - weight.float() @ self.mean).to(fast)
         # Gated units, because the evidence multiplies: a habit counts only as far as it is due.
         gate, value = (
-            functional.linear(features, *half)
+            functional.linear(inputs, *half)
             for half in zip(weight.chunk(2), bias.chunk(2), strict=True)
         )
-        hidden = self.second(functional.silu(gate, inplace=not self.training) * value)
-        score = self.last(functional.silu(hidden, inplace=not self.training)).squeeze(1)
-        return score + features[:, -1]
+        gated = functional.silu(gate, inplace=not self.training).mul_(value)
+        hidden = functional.linear(gated, self.second.weight.to(fast), self.second.bias.to(fast))
+        hidden = functional.silu(hidden[:count].float(), inplace=not self.training)
+        return hidden @ self.last.weight[0] + self.last.bias + features[:, -1]
 
 
 class Examples(NamedTuple):
@@ -93,7 +105,7 @@ def train_head(head: Head, examples: Examples, lesson: Lesson, epochs: int, rate
     """
     count, device = len(examples.size), head.mean.device
     batches = lesson.batches(np.arange(count), BATCH, epochs, FEWEST_STEPS)
-    features = examples.features.to(device)
+    features = resident(examples.features, device)
     bought, stands_for = (
         torch.from_numpy(a).to(device) for a in (examples.bought, examples.stands_for)
     )
@@ -104,7 +116,7 @@ def train_head(head: Head, examples: Examples, lesson: Lesson, epochs: int, rate
         rows, basket, baskets = (
             torch.from_numpy(a).to(device).long() for a in (chosen, row_numbers(start), batch)
         )
-        score = head(features.index_select(0, rows).float())
+        score = head(features.index_select(0, rows.to(features.device)).to(device))
         label, many = bought[rows].float(), stands_for[rows]
         gain = label * worth[baskets][basket]
         total = score.new_full((len(batch),), 1e-9).index_add(
@@ -117,6 +129,5 @@ def train_head(head: Head, examples: Examples, lesson: Lesson, epochs: int, rate
         )
         return (ranking + LOG_LOSS_SHARE * log_loss) / len(batch)
 
-    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=DECAY, fused=True)
     work = lesson.progress(batches, "Learning habits")
-    descend(head, loss, work, [optimiser], rise_and_fall(rate, len(batches)))
+    descend(head, loss, work, rise_and_fall(rate, len(batches)), DECAY, lesson.team)

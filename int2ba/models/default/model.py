@@ -5,6 +5,9 @@ those same baskets trusts them too much. So training walks through the weeks in 
 network rates a week's baskets for the head before it learns from them, just as it will each night.
 """
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 import pyarrow.compute as pc
 import torch
@@ -12,6 +15,7 @@ from torch import Tensor, nn
 
 from int2ba.core.arrays import Flags, Ints
 from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.features.candidates import NARROW, WIDE
 from int2ba.core.features.layout import CART, FEATURES, GUESS_SCALE
 from int2ba.core.features.shop import shop_day
 from int2ba.core.history import ATTRIBUTES, History
@@ -43,13 +47,14 @@ class Network(nn.Module):
 
     def with_score(self, features: Tensor) -> Tensor:
         """FEATURES and CART -> those, and the score that each item has without the cart."""
-        score = self.head(features[:, : len(FEATURES)].float())
+        score = self.head(features[:, : len(FEATURES)])
         return torch.column_stack([features, score.to(features.dtype)])
 
 
 class Int2Ba(Learner):
     name = "int2ba"
     net: Network
+    quota = NARROW
     _bound: tuple[History, Tensor] | None = None
     _vectors: ItemVectors | None = None
 
@@ -67,7 +72,9 @@ class Int2Ba(Learner):
     def _train(self, lesson: Lesson) -> None:
         baskets, day = lesson.history.baskets, lesson.history.baskets.day
         for_chains, for_head = lesson.targets(CHAIN_BASKETS), lesson.targets(HEAD_BASKETS)
-        for_carts = lesson.sample(for_head[baskets.sizes(for_head) > 1], CART_BASKETS)
+        for_carts = lesson.sample(
+            for_head[baskets.sizes(for_head) > 1], CART_BASKETS * lesson.scale
+        )
         first, end = int(day[for_head].min()), lesson.through + 1
         count = min(MOST_STRETCHES, -(-(end - first) // 7))
         edges = np.linspace(first, end, count + 1).astype(int).tolist()
@@ -119,21 +126,27 @@ class Int2Ba(Learner):
         with torch.no_grad():
             for n, part in enumerate(with_carts):
                 features = self.net.with_score(part.features.to(self.device))
-                with_carts[n] = part._replace(features=features)
+                with_carts[n] = part._replace(features=features.cpu())
         if with_carts:
             train(self.net.cart_head, Examples.joined(with_carts))
 
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
-        describer = Describer(history, shop_day(history, today, eligible), self.vectors(history))
+        shop, vectors = shop_day(history, today, eligible), self.vectors(history)
 
         @torch.no_grad()
         def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
+            describer = Describer(history, shop, vectors, WIDE if carts else self.quota)
             chosen, features = describer.describe(baskets, visits, carts)
             features, net = features.to(self.device), self.net
             scores = net.cart_head(net.with_score(features)) if carts else net.head(features)
             return Scores(*chosen, scores.cpu().numpy())
 
         return score
+
+    def widened(self) -> Self:
+        wide = copy(self)
+        wide.quota = WIDE
+        return wide
 
     def intentions(self, history: History) -> Ints | None:
         vectors = self.vectors(history)

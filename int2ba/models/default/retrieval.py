@@ -6,20 +6,20 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from int2ba.core.arrays import Floats, Ints, best_first, compiled
+from int2ba.core.arrays import Floats, Ints, compiled, keep_best
 from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.features.shop import TRENDING, ShopDay
+from int2ba.core.features.candidates import Quota
+from int2ba.core.features.shop import ShopDay
 from int2ba.core.scoring import ItemLists
 from int2ba.models.default.chains import IntentionNet, window
 
-SEARCHED = 1024  # items in most demand
-RETRIEVED = 20
+SEARCHED = 256  # items in most demand
 
 
 class Wishes(NamedTuple):
     state: Floats  # (visits, width)
     usual: Floats  # (visits,) the utility of what sells today, which a utility is measured from
-    retrieved: Ints  # (visits, RETRIEVED) beyond the trending items
+    retrieved: Ints  # (visits, n) beyond the trending items
 
 
 class ItemVectors:
@@ -29,21 +29,24 @@ class ItemVectors:
     def __init__(self, net: IntentionNet, rows: Tensor) -> None:
         self._net = net
         embedded = net.embed(rows)
-        main = net.recognizer(embedded).argmax(dim=-1)
-        self.intention = torch.where(embedded.any(dim=1), main, -1).cpu().numpy()
+        main = net.recognizer.filter(embedded).cpu().numpy().argmax(axis=1)
+        self.intention = np.where(embedded.abs().sum(dim=1).cpu().numpy() > 0, main, -1)
         self._vectors = net.recognizer.split(embedded)
         self._on_cpu = self._vectors.cpu().numpy()
 
     @torch.no_grad()
-    def wishes(self, baskets: Baskets, visits: Visits, shop: ShopDay) -> Wishes:
+    def wishes(self, baskets: Baskets, visits: Visits, shop: ShopDay, quota: Quota) -> Wishes:
         state = self._net(window(baskets, visits, shop.today), self._vectors)
         searched = shop.in_demand[:SEARCHED]
         demand = torch.from_numpy(shop.demand[searched]).to(state.device)
         vectors = self._vectors.index_select(0, torch.from_numpy(searched).to(state.device))
         logits = torch.addmm((demand / demand.sum()).log(), state, vectors.T)
-        count = min(max(len(searched) - TRENDING, 0), RETRIEVED)
-        retrieved = searched[_best_columns(logits.cpu().numpy(), TRENDING, count)]
-        return Wishes(state.cpu().numpy(), logits.logsumexp(dim=1).cpu().numpy(), retrieved)
+        highest = logits.amax(dim=1, keepdim=True)
+        odds = logits.sub_(highest).exp_()
+        usual = odds.sum(dim=1).log() + highest[:, 0]
+        skipped = quota.trending
+        retrieved = _likeliest(searched[skipped:], odds.cpu().numpy(), skipped, quota.retrieved)
+        return Wishes(state.cpu().numpy(), usual.cpu().numpy(), retrieved)
 
     def lift(self, wishes: Wishes, chosen: ItemLists) -> Floats:
         """(candidates,) how many times likelier each is for this customer than for anyone."""
@@ -51,10 +54,12 @@ class ItemVectors:
 
 
 @compiled
-def _best_columns(logits: Floats, skipped: int, count: int) -> Ints:
-    best = np.empty((len(logits), count), np.int64)
-    for row in range(len(logits)):
-        best[row] = skipped + best_first(logits[row, skipped:], count)
+def _likeliest(items: Ints, odds: Floats, skipped: int, most: int) -> Ints:
+    best, pool = np.empty((len(odds), min(most, len(items))), np.int32), items.copy()
+    for row in range(len(odds)):
+        for n in range(len(items)):
+            pool[n] = items[n]
+        best[row] = keep_best(pool, odds[row, skipped:], most)
     return best
 
 

@@ -8,9 +8,10 @@ from torch.nn import functional
 
 from int2ba.core.arrays import Flags, Ints, row_numbers
 from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.descent import descend
 from int2ba.core.history import History
 from int2ba.core.scoring import ItemLists, Scorer, Scores
-from int2ba.models.learning import Lesson, descend
+from int2ba.models.learning import Lesson
 from int2ba.models.papers.sequence import Known, SequenceModel, listed
 from int2ba.models.tokens import UNKNOWN, named
 
@@ -106,8 +107,8 @@ class Anam(SequenceModel):
                 logits, self.tensor(row_numbers(true.start)), self.tensor(true.item)
             )
 
-        optimiser = torch.optim.Adam(net.parameters(), RATE, fused=True)
-        descend(net, loss, lesson.progress(batches, f"Training {self.name}"), [optimiser])
+        work = lesson.progress(batches, f"Training {self.name}")
+        descend(net, loss, work, [RATE] * len(batches), team=lesson.team)
 
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
         known, customers = self.known(history), self._customer_rows(history)

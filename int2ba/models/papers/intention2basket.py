@@ -7,11 +7,12 @@ from torch.nn import functional
 
 from int2ba.core.arrays import Flags, Ints
 from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.descent import descend, falling
 from int2ba.core.history import History
 from int2ba.core.planning import RANKS
 from int2ba.core.scoring import ItemLists, Scorer, Scores
 from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains
-from int2ba.models.learning import Lesson, descend
+from int2ba.models.learning import Lesson
 from int2ba.models.papers.beam import plan_baskets
 from int2ba.models.papers.sequence import Known, SequenceModel, listed
 
@@ -63,26 +64,21 @@ class Intention2Basket(SequenceModel):
             """Eq. 13. The contrasting basket has as many items, drawn evenly from all."""
             context, real = known.context(baskets, baskets.visits_before(chosen), self.window)
             true = known.targets(baskets, chosen)
-            false = lesson.random.integers(len(known.items), size=len(true.item))
+            false = lesson.own_random.integers(len(known.items), size=len(true.item))
             used, item = np.unique(
                 np.concatenate([context.item, true.item, false]), return_inverse=True
             )
             ends = true.start[1:] + len(context.item)
             bags = ItemLists(np.concatenate([context.start, ends, ends + len(false)]), item)
+            # A batch touches few embeddings, so only those get a gradient and a step.
             embedded = functional.embedding(
                 known.rows[self.tensor(used), 0], net.tokens, sparse=True
             )
             past, bought, other = net.actions(embedded, bags).split([real.size, *[len(chosen)] * 2])
             return (MARGIN + ((other - bought) * net(past, real)).sum(dim=1)).relu().mean()
 
-        falling = np.linspace(RATE, 0, len(batches), endpoint=False).tolist()
-        # A batch touches few embeddings, so Adam updates only those.
-        dense = [weights for weights in net.parameters() if weights is not net.tokens]
-        optimisers = (
-            torch.optim.Adam(dense, RATE, fused=True),
-            torch.optim.SparseAdam([net.tokens], RATE),
-        )
-        descend(net, loss, lesson.progress(batches, f"Training {self.name}"), optimisers, falling)
+        work = lesson.progress(batches, f"Training {self.name}")
+        descend(net, loss, work, falling(RATE, len(batches)), team=lesson.team)
 
     @torch.no_grad()
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:

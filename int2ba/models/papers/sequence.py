@@ -67,7 +67,8 @@ class SequenceModel(Learner):
         known = self.known(lesson.history)
         if len(known.items) < 2:
             raise DataError(f"{self.name} needs items that sold at least {FEWEST_SALES} times.")
-        self.train_on(lesson, known, lesson.batches(targets, self.batch, epochs, FEWEST_STEPS))
+        batches = lesson.batches(lesson.team.share(targets), self.batch, epochs, FEWEST_STEPS)
+        self.train_on(lesson, known, batches)
 
     def known(self, history: History) -> Known:
         rows = item_rows(self.vocabulary, history, self.kinds)
