@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
-from int2ba.endpoint.answers import answer
+from int2ba.core.blocks import blocks
+from int2ba.endpoint.answers import answers, question
 from int2ba.endpoint.request import read_request
 from int2ba.errors import DataError, UsageError
 from int2ba.job import Order, run_job
@@ -96,11 +97,15 @@ class Planner:
         """
         users = list(user_id) if pd.api.types.is_list_like(user_id) else [user_id]
         shared = {"k": k, "cart": _listed(cart), "exclude": _listed(exclude)}
-        rows = []
-        for user in users:
-            request = read_request({"user_id": user, "history": _baskets(history, user), **shared})
-            plan = answer(self._release, request)
-            rows += [plan | item for item in plan.pop("items")]
+        questions = [
+            question(
+                self._release,
+                read_request({"user_id": user, "history": _baskets(history, user), **shared}),
+            )
+            for user in users
+        ]
+        plans = (p for some in blocks(len(users)) for p in answers(self._release, questions[some]))
+        rows = [plan | item for plan in plans for item in plan["items"]]
         frame = pd.DataFrame(rows, columns=COLUMNS)
         return frame.astype({"as_of": "datetime64[us]", "intention": "Int32"})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ import duckdb
 from int2ba.shipped import SHIPPED
 
 Connection = duckdb.DuckDBPyConnection
+
+MEMORY, MEMORY_FOR_EACH_THREAD = 2 << 30, 256 << 20  # bytes
 
 
 def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
@@ -22,9 +25,24 @@ def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
     return db
 
 
+@cache
+def memory_limit() -> str:
+    """For work on a shop's rows. By itself, DuckDB would take most of the machine."""
+    with connect() as db:
+        [allowed] = step(db, "allowance")
+    return f"{min(allowed['bytes'], max(MEMORY, allowed['threads'] * MEMORY_FOR_EACH_THREAD))}B"
+
+
+def bound_memory(db: Connection, spill_folder: Path) -> None:
+    db.execute(
+        f"set memory_limit = '{memory_limit()}'; set temp_directory = {literal(spill_folder)}"
+    )
+
+
 @contextmanager
 def new_database(path: Path) -> Iterator[Connection]:
     with connect(path) as db:
+        bound_memory(db, path.with_suffix(".spilled"))
         yield db
         db.execute("checkpoint")  # closing would do it too, but keeps quiet if the disk is full
 

@@ -27,3 +27,7 @@ class EndpointError(Int2BaError):
 
 class BusyError(Int2BaError):
     """Another run is writing to the home folder."""
+
+
+class ClusterError(Int2BaError):
+    """Ray could not be reached, or could not finish its work."""

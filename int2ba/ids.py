@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+MAX_ID_LENGTH = 1000
+
 
 def item_id(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())

@@ -31,7 +31,9 @@ class Children:
     def __init__(self) -> None:
         self._running: dict[Path, subprocess.Popen[bytes]] = {}
 
-    def start(self, command: Sequence[str], environment: Mapping[str, str], log: Path) -> None:
+    def start(
+        self, command: Sequence[str], environment: Mapping[str, str], log: Path
+    ) -> subprocess.Popen[bytes]:
         """The child works in its log's folder."""
         with log.open("wb") as output:
             self._running[log] = subprocess.Popen(
@@ -44,6 +46,7 @@ class Children:
                 start_new_session=True,
                 preexec_fn=_stop_with_parent if sys.platform == "linux" else None,
             )
+        return self._running[log]
 
     def check(self) -> None:
         for log, child in self._running.items():

@@ -9,7 +9,7 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from int2ba import job
-from int2ba.errors import BusyError, EndpointError, Int2BaError
+from int2ba.errors import BusyError, ClusterError, EndpointError, Int2BaError
 from int2ba.settings import Settings, load_settings
 
 
@@ -20,7 +20,7 @@ def _task() -> Iterator[tuple[Settings, dict[str, Any], Any]]:
     form = dict(context["params"])
     try:
         yield load_settings(train=form.get("train")), form, context["dag_run"]
-    except (BusyError, EndpointError):
+    except (BusyError, ClusterError, EndpointError):
         raise
     except Int2BaError as error:
         raise AirflowFailException(str(error)) from None

@@ -117,6 +117,12 @@ class Airflow(Section):
     timeout_hours: float = Field(default=6, gt=0)
 
 
+class Ray(Section):
+    workers: int = Field(default=0, ge=0)
+    # Not "local", with which Ray would start a cluster of its own on its default settings.
+    address: str | None = Field(default=None, pattern=r"^(auto|[\w.-]+:\d+)$")
+
+
 class Settings(BaseSettings):
     model_config = {"extra": "forbid", "frozen": True, "validate_default": True}
 
@@ -131,6 +137,7 @@ class Settings(BaseSettings):
     checks: Checks = Checks()
     serving: Serving = Serving()
     airflow: Airflow = Airflow()
+    ray: Ray = Ray()
 
     # With no time zone, the schedule is in UTC, where yesterday is over everywhere at noon.
     @property

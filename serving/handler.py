@@ -1,10 +1,11 @@
 """The TorchServe handler. It is wiring only, so that another server could take its place."""
 
-import json
 import os
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import to_json
 
 from int2ba.endpoint.responder import Responder
 
@@ -15,10 +16,8 @@ class Handler:
         self._responder = Responder(Path(os.environ["INT2BA_HOME"]), version)
 
     def handle(self, batch: list[dict[str, Any]], context: Any) -> list[str]:
-        replies = []
-        for index, request in enumerate(batch):
-            status, reply = self._responder.respond(request.get("body", request.get("data")))
+        replies = self._responder.respond([one.get("body", one.get("data")) for one in batch])
+        for index, (status, _) in enumerate(replies):
             context.set_response_status(status, HTTPStatus(status).phrase, index)
             context.set_response_content_type(index, "application/json")
-            replies.append(json.dumps(reply))
-        return replies
+        return [to_json(reply).decode() for _, reply in replies]

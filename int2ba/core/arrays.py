@@ -20,6 +20,11 @@ def compiled(function: Function) -> Function:
     return cast(Function, jit(function))
 
 
+def keep_freed_memory() -> None:
+    """Once a large array has been freed, glibc reuses smaller ones and does not map them afresh."""
+    np.empty(31 << 20, np.uint8)
+
+
 def offsets(sizes: Ints) -> Ints:
     """Row sizes -> where each row starts, and where the last one ends."""
     start = np.zeros(len(sizes) + 1, np.int64)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-import numpy as np
 import torch
+
+from int2ba.core.arrays import keep_freed_memory
 
 BLOCK = 256  # visits; small enough for their features to stay in a core's cache
 
@@ -20,8 +21,7 @@ def blocks(count: int, size: int = BLOCK) -> list[slice]:
 
 def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     """Results come in order. Each job has one core, so they do not depend on the core count."""
-    # Freeing one large array makes glibc keep smaller ones for reuse, not fault them in afresh.
-    np.empty(31 << 20, np.uint8)
+    keep_freed_memory()
     cores = torch.get_num_threads()
     waiting: deque[Future[Result]] = deque()
     try:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, distributed, nn
 from torch.optim.adamw import adamw
 
-from int2ba.core.arrays import Ints
+from int2ba.core.arrays import Ints, keep_freed_memory
 from int2ba.core.devices import Fitting
 
 
@@ -104,6 +104,7 @@ def descend(
         for piece in pieces:
             (loss(batch[piece]) * (len(batch[piece]) / len(batch))).backward()
 
+    keep_freed_memory()
     team.agree_on(net)
     net.train()
     for batch, rate in zip(batches, rates, strict=True):

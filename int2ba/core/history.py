@@ -26,6 +26,14 @@ class History:
     sales: Sales
 
     @classmethod
+    def of(
+        cls, customers: Vocabulary, sold: Vocabulary, baskets: Baskets, items: pa.Table | None
+    ) -> Self:
+        return cls(
+            customers, _catalogue(sold, items), baskets, Sales.from_baskets(baskets, len(sold))
+        )
+
+    @classmethod
     def from_tables(cls, purchases: pa.Table, items: pa.Table | None = None) -> Self:
         """From one row for each user_id, day and item_id, in any order.
 
@@ -49,10 +57,7 @@ class History:
             numbers("quantity", 1),
             numbers("price", 0),
         )
-        baskets = Baskets.from_lines(len(customers), *lines)
-        return cls(
-            customers, _catalogue(sold, items), baskets, Sales.from_baskets(baskets, len(sold))
-        )
+        return cls.of(customers, sold, Baskets.from_lines(len(customers), *lines), items)
 
     @cached_property
     def items(self) -> Vocabulary:

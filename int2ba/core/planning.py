@@ -1,6 +1,7 @@
 """The planner that the nightly batch, the endpoint and the Python API all use."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,8 +49,12 @@ class Plans(NamedTuple):
             "reason": reasons.worded(self.reason[listed]),
         }
 
-    def records(self, history: History) -> list[dict[str, Any]]:
-        return pa.table(self.rows(history)[1]).to_pylist()
+    def records(self, history: History) -> list[list[dict[str, Any]]]:
+        """The rows of each visit."""
+        columns = self.rows(history)[1]
+        values = zip(*(column.to_pylist() for column in columns.values()), strict=True)
+        rows = (dict(zip(columns, row, strict=True)) for row in values)
+        return [list(islice(rows, count)) for count in (self.item != NO_ITEM).sum(axis=1).tolist()]
 
 
 class BasketPlanner:

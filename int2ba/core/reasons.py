@@ -1,5 +1,6 @@
 """Short, true reasons for planned items. They state facts from the history, whatever the model."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -83,6 +84,7 @@ def worded(packed: Ints) -> pa.Array:
     return pa.array(texts, pa.string()).take(encoded.indices)
 
 
+@lru_cache(maxsize=1 << 16)
 def _sentence(reason: int) -> str:
     kind, count, every, ago = ((reason >> FACT_BITS * n) % (1 << FACT_BITS) for n in (3, 2, 1, 0))
     times = {1: "once", 2: "twice"}.get(count) or f"{count} times"

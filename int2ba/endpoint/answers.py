@@ -1,13 +1,15 @@
-"""Answers one request from a published run. The endpoint and the Python API both call this."""
+"""Answers requests from a published run. The endpoint and the Python API both call this."""
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from int2ba.core.arrays import Ints
+from int2ba.core.arrays import Ints, offsets
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.days import day_date, day_number
-from int2ba.core.planning import RANKS
+from int2ba.core.planning import RANKS, Plans
 from int2ba.core.scoring import ItemLists
 from int2ba.endpoint.request import Request
 from int2ba.errors import UsageError
@@ -18,36 +20,84 @@ from int2ba.store.release import Release
 DAYS_AHEAD = 31  # how far past as_of a basket in `history` may be dated
 
 
-def answer(release: Release, request: Request) -> dict[str, Any]:
-    run, history = release.run, release.history
-    user = customer_id(request.user_id)
-    customer = history.customers.find(user)
-    source, version = run.source, run.model_version
+class Way(NamedTuple):
+    """How a plan is made. Questions with the same way are planned together."""
 
-    if (
-        customer >= 0
-        and request.k <= RANKS
-        and not (request.cart or request.history or request.exclude)
-    ):
-        plans = release.plans.of(np.array([customer])).take(slice(None), request.k)
-    else:
-        baskets = _baskets_of(release, customer, request)
-        planner = release.planner
-        if not len(baskets.day):
-            planner, source, version = release.stranger_planner, FALLBACK, FALLBACK
-        visit = Visits(np.array([customer]), baskets.start[:1], baskets.start[1:])
-        cart, rules = _known_items(release, request.cart), release.rules
+    stored: bool
+    stranger: bool
+    with_cart: bool
+    with_history: bool
+
+
+class Question(NamedTuple):
+    """A request in the release's own numbers."""
+
+    request: Request
+    way: Way
+    customer: int  # -1 if the history lacks them
+    cart: Ints
+    barred: Ints
+    bought: list[tuple[int, int]]  # the day and item of each purchase that the request adds
+
+
+def question(release: Release, request: Request) -> Question:
+    user, today = customer_id(request.user_id), release.run.day
+    customer, rules = release.history.customers.find(user), release.rules
+    bought = []
+    for basket in request.history:
+        if not 0 < day_number(basket.date) <= today + DAYS_AHEAD:
+            raise UsageError(
+                f"Bad request: history: {basket.date} is not between 1970 and "
+                f"{day_date(today + DAYS_AHEAD)}; the plans are for {release.run.as_of}"
+            )
+        day = min(day_number(basket.date), today)
+        bought += [(day, item) for item in _known_items(release, basket.items).tolist()]
+    cart = _known_items(release, request.cart)
+    stored = customer >= 0 and request.k <= RANKS and not (len(cart) or bought or request.exclude)
+    barred = cart
+    if not stored:
         own = rules.excluded(np.array([rules.customers.find(user)])).item
         barred = np.concatenate([own, cart, _known_items(release, request.exclude)])
-        carts, excluded = (ItemLists(np.array([0, len(items)]), items) for items in (cart, barred))
-        plans = planner.plan(baskets, visit, request.k, excluded, carts if len(cart) else None)
-    return {
-        "user_id": request.user_id,
-        "as_of": str(run.as_of),
-        "model_version": version,
-        "source": source,
-        "items": plans.records(history),
-    }
+    way = Way(stored, customer < 0 and not bought, len(cart) > 0, bool(bought))
+    return Question(request, way, customer, cart, barred, bought)
+
+
+def answers(release: Release, questions: Sequence[Question]) -> list[dict[str, Any]]:
+    run, by_way = release.run, defaultdict(list)
+    for number in sorted(range(len(questions)), key=lambda n: questions[n].customer):
+        by_way[questions[number].way].append(number)
+    replies = {}
+    for way, numbers in by_way.items():
+        plans = _plans(release, way, [questions[number] for number in numbers])
+        for number, items in zip(numbers, plans.records(release.history), strict=True):
+            request = questions[number].request
+            replies[number] = {
+                "user_id": request.user_id,
+                "as_of": str(run.as_of),
+                "model_version": FALLBACK if way.stranger else run.model_version,
+                "source": FALLBACK if way.stranger else run.source,
+                "items": items[: request.k],
+            }
+    return [replies[number] for number in range(len(questions))]
+
+
+def _plans(release: Release, way: Way, questions: list[Question]) -> Plans:
+    customers, k = np.array([q.customer for q in questions]), max(q.request.k for q in questions)
+    if way.stored:
+        return release.plans.of(customers).take(slice(None), k)
+    if way.with_history or way.stranger:
+        baskets = _baskets_of(release.history.baskets, questions)
+        visits = Visits(customers, baskets.start[:-1], baskets.start[1:])
+    else:
+        baskets = release.history.baskets
+        visits = baskets.next_visits(customers)
+    carts = _lists([q.cart for q in questions]) if way.with_cart else None
+    planner = release.stranger_planner if way.stranger else release.planner
+    return planner.plan(baskets, visits, k, _lists([q.barred for q in questions]), carts)
+
+
+def _lists(items: list[Ints]) -> ItemLists:
+    return ItemLists(offsets(np.array([len(some) for some in items])), np.concatenate(items))
 
 
 def _known_items(release: Release, ids: list[str]) -> Ints:
@@ -56,24 +106,20 @@ def _known_items(release: Release, ids: list[str]) -> Ints:
     return np.array(sorted({positions[item] for item in ids if item in positions}), np.int32)
 
 
-def _baskets_of(release: Release, customer: int, request: Request) -> Baskets:
-    """The customer's stored baskets joined with the request's, as a history of one customer."""
-    stored, today = release.history.baskets, release.run.day
-    own = np.arange(*stored.start[[customer, customer + 1]]) if customer >= 0 else np.arange(0)
-    _, lines = stored.lines(own)
-    days, items = [np.repeat(stored.day[own], stored.sizes(own))], [stored.item[lines]]
-    for basket in request.history:
-        if not 0 < day_number(basket.date) <= today + DAYS_AHEAD:
-            raise UsageError(
-                f"Bad request: history: {basket.date} is not between 1970 and "
-                f"{day_date(today + DAYS_AHEAD)}; the plans are for {release.run.as_of}"
-            )
-        items.append(_known_items(release, basket.items))
-        days.append(np.full(len(items[-1]), min(day_number(basket.date), today), np.int32))
-    day, item = np.concatenate(days), np.concatenate(items)
-    added = len(item) - len(lines)
-    quantity = np.append(stored.quantity[lines], np.ones(added))
-    price = np.append(stored.price[lines], np.zeros(added))
-    _, kept = np.unique((day.astype(np.int64) << 32) + item, return_index=True)
-    owner = np.zeros(len(kept), np.int64)
-    return Baskets.from_lines(1, owner, day[kept], item[kept], quantity[kept], price[kept])
+def _baskets_of(stored: Baskets, questions: list[Question]) -> Baskets:
+    """A history with one customer for each question: their stored baskets and the request's."""
+
+    def lines_of(owner: int, asked: Question) -> list[np.ndarray]:
+        customer = asked.customer
+        own = np.arange(*stored.start[[customer, customer + 1]]) if customer >= 0 else np.arange(0)
+        _, lines = stored.lines(own)
+        days, items = np.array(asked.bought, np.int32).reshape(-1, 2).T
+        day = np.append(np.repeat(stored.day[own], stored.sizes(own)), days)
+        item = np.append(stored.item[lines], items)
+        quantity = np.append(stored.quantity[lines], np.ones(len(items)))
+        price = np.append(stored.price[lines], np.zeros(len(items)))
+        _, kept = np.unique((day.astype(np.int64) << 32) + item, return_index=True)
+        return [np.full(len(kept), owner), day[kept], item[kept], quantity[kept], price[kept]]
+
+    columns = zip(*(lines_of(*numbered) for numbered in enumerate(questions)), strict=True)
+    return Baskets.from_lines(len(questions), *map(np.concatenate, columns))

@@ -14,12 +14,11 @@ from pydantic import (
 )
 
 from int2ba.errors import UsageError
-from int2ba.ids import item_id
+from int2ba.ids import MAX_ID_LENGTH, item_id
 from int2ba.settings import problems
 
 MAX_BODY_BYTES = 1_000_000
 MAX_K = 100
-MAX_ID_LENGTH = 1000
 MAX_LISTED_ITEMS = 2000  # in `cart`, in `exclude` and in one basket
 MAX_BASKETS = 1000
 MAX_HISTORY_ITEMS = 20_000

@@ -1,40 +1,59 @@
-"""Turns a request's bytes into a status and a reply, whatever server carries them."""
+"""Turns requests' bytes into statuses and replies, whatever server carries them."""
 
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from int2ba.endpoint.answers import answer
+from int2ba.core.arrays import keep_freed_memory
+from int2ba.endpoint.answers import Question, answers, question
 from int2ba.endpoint.request import Request, read_request
 from int2ba.errors import UsageError
+from int2ba.ids import MAX_ID_LENGTH
 from int2ba.store.home import Home
+from int2ba.store.records import Live
 from int2ba.store.release import Release
+
+Body = bytes | bytearray | None
+Reply = tuple[int, dict[str, Any]]
 
 
 class Responder:
     def __init__(self, home_folder: Path, version: str) -> None:
-        torch.set_num_threads(1)  # one request is too small to share out; workers use the cores
+        torch.set_num_threads(1)  # a batch is too small to share out; workers use the cores
+        keep_freed_memory()
         home = Home(home_folder)
-        self._release = Release(home, home.run(version.partition(".")[0]))
+        release = self._release = Release(home, home.run(Live.run_of(version)))
         # Each path once, so that no client waits for code to compile or a file to open.
-        customer = self._release.history.customers[0]
-        answer(self._release, Request(user_id=customer))
-        answer(self._release, Request(user_id=customer, cart=[self._release.history.items[0]]))
-        answer(self._release, Request(user_id=f"{customer} (a stranger)"[-1000:]))
+        customer = release.history.customers[0]
+        requests = (
+            Request(user_id=customer),
+            Request(user_id=customer, cart=[release.history.items[0]]),
+            Request(user_id=f"{customer} (a stranger)"[-MAX_ID_LENGTH:]),
+        )
+        answers(release, [question(release, request) for request in requests])
 
-    def respond(self, body: bytes | bytearray | None) -> tuple[int, dict[str, Any]]:
+    def respond(self, bodies: Sequence[Body]) -> list[Reply]:
         """Never raises: one request's fault must not fail the others in its batch."""
+        try:
+            read = [self._read(body) for body in bodies]
+            plans = iter(answers(self._release, [q for q in read if isinstance(q, Question)]))
+            return [(200, next(plans)) if isinstance(q, Question) else q for q in read]
+        except Exception:
+            if len(bodies) > 1:
+                return [self.respond([body])[0] for body in bodies]
+            traceback.print_exc()  # TorchServe logs a worker's stderr
+            return [(500, {"code": 500, "type": "InternalError", "message": "See torchserve.log."})]
+
+    def _read(self, body: Body) -> Question | Reply:
         try:
             if not body:
                 raise UsageError(
                     'Bad request: no JSON. Send {"user_id": "..."} with the header '
                     "Content-Type: application/json"
                 )
-            return 200, answer(self._release, read_request(body))
+            return question(self._release, read_request(body))
         except UsageError as error:
             return 400, {"code": 400, "type": "BadRequest", "message": str(error)}
-        except Exception:
-            traceback.print_exc()  # TorchServe logs a worker's stderr
-            return 500, {"code": 500, "type": "InternalError", "message": "See torchserve.log."}

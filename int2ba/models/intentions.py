@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -71,12 +72,18 @@ class CoupledIntentionUnit(nn.Module):
 
 
 def run_chains(unit: CoupledIntentionUnit, actions: Tensor, real: Flags, state: Tensor) -> Tensor:
-    """(n, steps, intentions, inputs) actions -> the last states. Steps not `real` are skipped."""
-    mask = torch.from_numpy(real).to(state.device)
-    steps = zip(*(term.unbind(dim=1) for term in unit.prepare(actions)), strict=True)
-    for step, terms in enumerate(steps):
-        if real[:, step].all():
-            state = unit(terms, state)
-        elif real[:, step].any():
-            state = torch.where(mask[:, step, None, None], unit(terms, state), state)
-    return state
+    """(n, steps, intentions, inputs) actions -> the last states. Steps not `real` pad in front."""
+    # With the longest histories first, each step works on a prefix of the rows.
+    order = np.argsort(-real.sum(axis=1), kind="stable")
+    step, row = np.nonzero(real[order].T)
+    taken, forth, back = (
+        torch.from_numpy(rows).to(state.device)
+        for rows in (order[row] * real.shape[1] + step, order, np.argsort(order))
+    )
+    counts = [count for count in real.sum(axis=0).tolist() if count]
+    terms = unit.prepare(actions.flatten(0, 1).index_select(0, taken))
+    state = state.index_select(0, forth)
+    for count, *of_step in zip(counts, *(term.split(counts) for term in terms), strict=True):
+        begun, waiting = state.split([count, len(state) - count])
+        state = torch.cat([unit(of_step, begun), waiting])
+    return state.index_select(0, back)

@@ -20,7 +20,6 @@ from int2ba.core.vocabulary import Vocabulary
 from int2ba.errors import TrainingError
 from int2ba.models.tokens import carry_over
 
-FULL_TRAINING_EVERY = 28  # days, under --train auto
 QUARTER, YEAR = 91, 365
 MOST_NEW = 20_000
 FULL_SAMPLE = 300_000  # baskets; the most that any network takes from a shop at scale 1

@@ -13,8 +13,9 @@ from int2ba.core.ranking import NO_ITEM
 from int2ba.core.replay import replay
 from int2ba.core.scoring import Model
 from int2ba.errors import DataError
-from int2ba.models.learning import FULL_TRAINING_EVERY, Lesson, Progress, silently
+from int2ba.models.learning import Lesson, Progress, silently
 from int2ba.models.registry import LEARNERS, UNTRAINED
+from int2ba.models.training import full_training_is_due
 
 
 def each_night(
@@ -24,10 +25,10 @@ def each_night(
     if name in UNTRAINED:
         yield from [UNTRAINED[name]()] * len(days)
         return
-    model, seen, fully_trained = LEARNERS[name](device), None, 0
+    model, seen, fully_trained = LEARNERS[name](device), None, None
     for day in days:
         through = last_training_day(history, day)
-        if seen is None or through - fully_trained >= FULL_TRAINING_EVERY:
+        if seen is None or full_training_is_due(fully_trained, through):
             if not enough_to_learn(history, through):
                 raise DataError(
                     f"There are too few baskets before the first night to train {name}. "

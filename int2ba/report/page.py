@@ -84,7 +84,7 @@ def _examples(home: Home, run: Run) -> list[dict[str, Any]]:
             "user_id": history.customers[customer],
             "visits": len(own),
             "baskets": [past(basket) for basket in own[::-1][:SHOWN_BASKETS]],
-            "plan": plans.of(np.array([customer])).records(history)[:SHOWN_ROWS],
+            "plan": plans.of(np.array([customer])).records(history)[0][:SHOWN_ROWS],
         }
 
     return [

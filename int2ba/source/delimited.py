@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from int2ba.errors import DataError
 from int2ba.source.export import Export, Opening
-from int2ba.text import decoded
+from int2ba.text import copy_as_utf8, encoding_of
 
 MAX_TEXT_BYTES = 2 * 1024**3
 MAX_LINE_BYTES = 2 * 1024**2
@@ -23,9 +23,8 @@ SEPARATORS = ",;\t|"
 def open_csv(file: Path, opening: Opening) -> Iterator[Export]:
     text = opening.scratch / "export.csv"
     try:
-        _check_size(file)
-        with _unpacked(file) as stream:
-            text.write_text(decoded(stream.read(), opening.encoding), "utf-8")
+        sample = _look_through(file)
+        copy_as_utf8(_unpacked(file), opening.encoding or encoding_of(sample), text)
     except UnicodeError as error:
         raise DataError(
             f"{file.name}: {error}. If it is a CSV file, name its encoding in source.encoding in "
@@ -66,13 +65,18 @@ def _unpacked(file: Path) -> IO[bytes]:
         return archive.open(names[0])
 
 
-def _check_size(file: Path) -> None:
-    """Reads a piece at a time, so that a refusal costs no memory."""
-    size = 0
+def _look_through(file: Path) -> bytes:
+    """Checks the limits a piece at a time. Returns the first piece that can show the encoding."""
+    size, sample = 0, b""
     try:
         with _unpacked(file) as stream:
             while size <= MAX_TEXT_BYTES and (piece := stream.read(MAX_LINE_BYTES)):
                 size += len(piece)
+                if sample.isascii():
+                    sample = piece
+                    # End it between two characters, in UTF-8 and UTF-16 alike.
+                    while sample[-1] > 127 and len(sample) < MAX_LINE_BYTES + 1000:
+                        sample += stream.read(2) or b"\n\n"
                 if len(piece) == MAX_LINE_BYTES and b"\n" not in piece and b"\r" not in piece:
                     raise DataError(f"{file.name} has a line longer than the limit of 2 MiB.")
     except (OSError, zipfile.BadZipFile) as error:
@@ -82,6 +86,7 @@ def _check_size(file: Path) -> None:
             f"{file.name} holds more than 2 GiB of text, the limit for one file. Split it by "
             "month, or export Parquet."
         )
+    return sample
 
 
 def _find_header(name: str, text: Path, opening: Opening) -> tuple[int, str, list[str]]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 import duckdb
 import pyarrow as pa
 
 from int2ba.database import Connection, step
 from int2ba.errors import DataError
+from int2ba.ids import MAX_ID_LENGTH
 from int2ba.settings import Column, Settings
 from int2ba.source.columns import EXCLUSIONS, ITEMS, TRANSACTIONS, match
 from int2ba.source.dates import read_days
@@ -18,7 +18,6 @@ from int2ba.source.export import Export, Opening
 from int2ba.source.files import find_files, open_file
 
 MAX_ROWS = 500_000_000  # in one export
-MAX_ID_LENGTH = 1000
 MAX_DATE_SPELLINGS = 50_000
 NUMBER_COLUMNS: tuple[Column, ...] = ("quantity", "amount", "price")
 NUMERIC = re.compile(r".*INT|.*INTEGER|FLOAT|DOUBLE|DECIMAL.*")
@@ -42,7 +41,7 @@ def read_source(db: Connection, settings: Settings, scratch: Path) -> list[Stage
     for number, staged in enumerate(_staged(source.transactions, opening)):
         header = staged.columns["purchased_at"]
         _read_dates(db, f'{staged.name}: the dates in "{header}"', source.date_format)
-        decimal = source.decimal or _decimal_mark(db, staged.name)
+        decimal = _decimal_mark(db, staged.name, source.decimal)
         step(
             db,
             "extract/add_lines",
@@ -64,7 +63,7 @@ def read_source(db: Connection, settings: Settings, scratch: Path) -> list[Stage
             db,
             "extract/add_items",
             file=number,
-            decimal=source.decimal or _decimal_mark(db, staged.name),
+            decimal=_decimal_mark(db, staged.name, source.decimal),
         )
         read.append(staged)
 
@@ -100,18 +99,15 @@ def _staged(pattern: Path | None, opening: Opening) -> Iterator[Staged]:
 
 def _projection(export: Export, found: Mapping[Column, int]) -> Iterator[str]:
     """Columns go by position, so no text from the file enters a query."""
-    for column in get_args(Column):
-        value = f"#{found[column] + 1}" if column in found else "null"
-        kind = str(export.rows.types[found[column]]) if column in found else "VARCHAR"
+    for column, place in found.items():
+        value, kind = f"#{place + 1}", str(export.rows.types[place])
         text = f"tidy({value}::varchar)"
         if column in NUMBER_COLUMNS:
             numeric = NUMERIC.fullmatch(kind)
-            yield f"{value if numeric else 'null'}::double as {column}"
-            yield f"{'null' if numeric else text}::varchar as {column}_text"
+            yield f"{value}::double as {column}" if numeric else f"{text} as {column}_text"
         elif column == "purchased_at":
             typed = kind == "DATE" or (kind.startswith("TIMESTAMP") and "ZONE" not in kind)
-            yield f"{value if typed else 'null'}::date as day"
-            yield f"{'null' if typed else text}::varchar as date_text"
+            yield f"{value}::date as day" if typed else f"{text} as date_text"
         elif kind in ("FLOAT", "DOUBLE"):
             yield f"float_id({value}::double, {2**24 if kind == 'FLOAT' else 2**53}) as {column}"
         else:
@@ -143,9 +139,11 @@ def _read_dates(db: Connection, where: str, date_format: str | None) -> None:
     db.register("spelt_days", pa.table([list(days), list(days.values())], schema=schema))
 
 
-def _decimal_mark(db: Connection, file: str) -> str:
-    """The file's own numbers must show whether 1.234 is about one or about a thousand."""
+def _decimal_mark(db: Connection, file: str, chosen: str | None) -> str:
+    """Unless one is chosen, the file's numbers must show whether 1.234 is about one or 1234."""
     seen = {row["mark"]: row["example"] for row in step(db, "extract/decimal_marks")}
+    if chosen:
+        return chosen
     marks = seen.keys() & {".", ","}
     if "either" in seen and len(marks) != 1:
         raise DataError(

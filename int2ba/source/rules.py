@@ -1,7 +1,5 @@
 """Turns the rules in the settings, the item file and the exclusions file into arrays."""
 
-import unicodedata
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,12 +8,13 @@ from int2ba import settings
 from int2ba.core.history import History
 from int2ba.core.rules import ONLY, Rules, exclusions_of, folded
 from int2ba.database import Connection, step
+from int2ba.ids import item_id
 
 
 def rules_for(db: Connection, history: History, chosen: settings.Rules) -> tuple[Rules, list[str]]:
     """Also warns of each blocked item or category that matches nothing: it may be misspelt."""
     items, categories = (
-        pa.array([unicodedata.normalize("NFC", text.strip()) for text in texts], pa.large_string())
+        pa.array([item_id(text) for text in texts], pa.large_string())
         for texts in (chosen.blocked_items, chosen.blocked_categories)
     )
     listed = db.table("items").to_arrow_table()

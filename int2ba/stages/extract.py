@@ -6,11 +6,11 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from int2ba.atomic import building
-from int2ba.core.history import History
 from int2ba.core.sales import USUAL_DAYS
 from int2ba.database import Connection, new_database, step
 from int2ba.errors import DataError, Int2BaError
 from int2ba.settings import Settings
+from int2ba.source.history import read_history
 from int2ba.source.reader import Staged, read_source
 from int2ba.source.rules import rules_for
 from int2ba.store.forgotten import Forgotten
@@ -20,6 +20,7 @@ from int2ba.store.records import Run
 log = logging.getLogger(__name__)
 
 MAX_BASKET_ITEMS = 250_000
+LINES_AT_ONCE = 2_000_000  # grouped and sorted together, which then fit in memory
 
 
 def extract(settings: Settings, run: Run) -> None:
@@ -32,9 +33,7 @@ def extract(settings: Settings, run: Run) -> None:
         make_tables(db, run, as_of, known_rows)
         if run.purchases:
             _refuse_going_back(as_of, published)
-            history = History.from_tables(
-                *(db.table(name).to_arrow_table() for name in ("purchases", "items"))
-            )
+            history = read_history(db)
             rules, unmatched = rules_for(db, history, settings.rules)
             for warning in unmatched:
                 run.warn(warning)
@@ -62,19 +61,28 @@ def read_rows(
     return read
 
 
+def group_purchases(db: Connection, as_of: date) -> None:
+    if step(db, "extract/files")[0]["several"]:
+        step(db, "extract/overlaps")
+    [size] = step(db, "extract/purchases", as_of=as_of)
+    at_once = max(1, size["customers"] * LINES_AT_ONCE // max(size["lines"], 1))
+    for first in range(0, size["customers"], at_once):
+        step(db, "extract/add_purchases", first=first, end=first + at_once)
+
+
 def make_tables(db: Connection, run: Run, as_of: date, published_rows: int | None = None) -> None:
     """The tables that the suites check. Their counts go into the run's record."""
-    step(db, "extract/purchases", as_of=as_of)
-    step(db, "extract/items")
-    step(db, "extract/trade", today=run.today, usual_days=USUAL_DAYS, published_rows=published_rows)
-    for name, value in step(db, "extract/summary")[0].items():
-        setattr(run, name, value)
-    for basket in step(db, "extract/largest_basket"):
+    group_purchases(db, as_of)
+    for basket in step(db, "extract/baskets"):
         if basket["items"] > MAX_BASKET_ITEMS:
             raise DataError(
                 f"One customer has {basket['items']:,} different items on {basket['day']}; the "
                 f"limit is {MAX_BASKET_ITEMS:,}. Is the right column taken for the customer?"
             )
+    step(db, "extract/items")
+    step(db, "extract/trade", today=run.today, usual_days=USUAL_DAYS, published_rows=published_rows)
+    for name, value in step(db, "extract/summary")[0].items():
+        setattr(run, name, value)
 
 
 def _refuse_going_back(as_of: date, published: Run | None) -> None:

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from int2ba.atomic import building
+from int2ba.cluster.jobs import Planning
+from int2ba.cluster.launch import on_ray
 from int2ba.core.returns import outlook
 from int2ba.core.storage import save_table
 from int2ba.settings import Settings
@@ -24,9 +26,13 @@ def plan(settings: Settings, run: Run) -> None:
     history, baskets, planner = release.history, release.history.baskets, release.planner
     visits = baskets.next_visits(np.arange(len(history.customers)))
     everyone = range(len(history.customers))
-    planned = release.plan_customers(everyone)
     with building(home.plans(run)) as folder:
-        save_plans(folder, progress(planned, "Planning baskets", len(everyone[:: release.block])))
+        if settings.ray.workers:
+            work = Planning(home.root, run.id, release.device.type)
+            on_ray(settings.ray, work, folder, home.ray_log)
+        else:
+            planned, steps = release.plan_customers(everyone), len(everyone[:: release.block])
+            save_plans(folder, progress(planned, "Planning baskets", steps))
         sizes = np.concatenate([part.size for _, part in StoredPlans(folder)])
         customers = {
             "user_id": history.customers.ids,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from int2ba.database import memory_limit
 from int2ba.errors import UsageError
 from int2ba.shipped import SHIPPED
 
@@ -53,7 +54,11 @@ def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
             "extract",
             connection_string="duckdb:///extract",  # in a real path, $ and % would be special
             kwargs={
-                "connect_args": {"database": database, "read_only": True},
+                "connect_args": {
+                    "database": database,
+                    "read_only": True,
+                    "config": {"memory_limit": memory_limit()},
+                },
                 "poolclass": NullPool,
             },
         )

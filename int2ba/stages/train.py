@@ -1,24 +1,23 @@
 """Trains a new model version, or fine-tunes the live one, leaving the latest days held out."""
 
 import logging
-from datetime import date
 from typing import Literal
 
 from int2ba.atomic import building
-from int2ba.core.days import day_date, day_number
+from int2ba.cluster.launch import on_ray
+from int2ba.core.days import day_date
 from int2ba.core.devices import choose_device
 from int2ba.core.history import History
 from int2ba.core.holdout import enough_to_learn, last_training_day
 from int2ba.errors import UsageError
-from int2ba.models.learning import FULL_TRAINING_EVERY, Lesson
 from int2ba.models.registry import (
     DEFAULT,
     LEARNERS,
     Manifest,
-    load_learner,
     read_manifest,
     save_model,
 )
+from int2ba.models.training import Training, day_of, full_training_is_due
 from int2ba.settings import Settings
 from int2ba.store.home import Home
 from int2ba.store.records import Run
@@ -37,11 +36,10 @@ def train(settings: Settings, run: Run) -> None:
     history, published = History.load(home.history(run)), home.published()
     device = choose_device(settings.device)
     run.device, run.new_version, run.training = device.type, None, "none"
-    run.weights = dict(published.weights) if published else {}
 
-    version = run.weights.get(name)
+    version = published.weights.get(name) if published else None
     live = read_manifest(home.model(version)) if version else None
-    seen = _day(live.trained_through) if live else None
+    seen = day_of(live.trained_through) if live else None
     through = last_training_day(history, run.day)
     if seen is not None:
         through = max(through, seen)
@@ -64,21 +62,18 @@ def train(settings: Settings, run: Run) -> None:
 
     last = day_date(through).isoformat()
     if run.training == "finetune" and live and version:
-        model = load_learner(home.model(version), device)
+        verb, parent = "Fine-tuning", home.model(version)
         manifest = Manifest(name, last, live.fully_trained_through, version, settings.seed)
     else:
-        model, seen = LEARNERS[name](device), None
-        manifest = Manifest(name, last, last, None, settings.seed)
-    verb = "Training" if seen is None else "Fine-tuning"
+        verb, parent, manifest = "Training", None, Manifest(name, last, last, None, settings.seed)
     log.info(f"{verb} {name} on the {device.type.upper()}, with baskets up to {last}.")
-    model.fit(Lesson(history, through, seen, settings.seed, progress))
+    work = Training(home.history(run), manifest, parent, device.type)
     with building(home.model(f"{name}-{run.id}")) as folder:
-        save_model(model, manifest, folder)
+        if settings.ray.workers:
+            on_ray(settings.ray, work, folder, home.ray_log)
+        else:
+            save_model(work.carry_out(progress=progress), manifest, folder)
     run.new_version = folder.name
-
-
-def _day(text: str) -> int:
-    return day_number(date.fromisoformat(text))
 
 
 def _mode(
@@ -88,7 +83,7 @@ def _mode(
         raise UsageError("There is no live model to fine-tune. Use --train auto or --train full.")
     if settings.train != "auto":
         return settings.train
-    if live is None or through - _day(live.fully_trained_through) >= FULL_TRAINING_EVERY:
+    if full_training_is_due(day_of(live.fully_trained_through) if live else None, through):
         return "full"
     fine_tuning_failed = (
         published and published.training == "finetune" and published.decision != "new"

@@ -30,6 +30,10 @@ class Home:
     def serving(self) -> Path:
         return self.root / "serving"
 
+    @property
+    def ray_log(self) -> Path:
+        return self.root / "ray.log"
+
     def is_served(self) -> bool:
         """Whether `int2ba serve` is running for this home."""
         if not self.serving.is_dir():

@@ -12,8 +12,12 @@ from int2ba.core.history import History
 from int2ba.core.planning import Plans
 from int2ba.core.storage import map_arrays, save_arrays
 
+BLOCKS_IN_A_PART = 128
 
-def save_plans(folder: Path, blocks: Iterable[Plans], blocks_in_a_part: int = 128) -> None:
+
+def save_plans(
+    folder: Path, blocks: Iterable[Plans], blocks_in_a_part: int = BLOCKS_IN_A_PART
+) -> None:
     """`blocks` cover the customers in order."""
     folder.mkdir()
     remaining = iter(blocks)

@@ -9,7 +9,7 @@ def prune(home: Home) -> None:
     live = home.live()
     kept = {live.version(run_id): run_id for run_id in live.releases}
     # What the endpoint loaded before a customer was forgotten must go, even while it is in use.
-    kept |= {v: v.partition(".")[0] for v in home.deployed() if live.is_current(v)}
+    kept |= {v: live.run_of(v) for v in home.deployed() if live.is_current(v)}
     releases = [home.run(run_id) for run_id in kept.values()]
     versions = {version for run in releases for version in run.weights.values()}
     for path in (

@@ -122,6 +122,10 @@ class Live(BaseModel):
         """The name of a run's folder, and of its version at the endpoint."""
         return f"{run_id}.{self.revision}" if self.revision else run_id
 
+    @staticmethod
+    def run_of(version: str) -> str:
+        return version.partition(".")[0]
+
     def is_current(self, version: str) -> bool:
         """Whether no customer has been forgotten since that version was made."""
-        return version == self.version(version.partition(".")[0])
+        return version == self.version(self.run_of(version))

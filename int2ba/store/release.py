@@ -22,9 +22,9 @@ SHORT_HISTORY = 200  # lines for each customer
 class Release:
     def __init__(self, home: Home, run: Run, device: str = "cpu") -> None:
         assert run.model_version is not None
-        self.run, self._device = run, choose_device(device)
+        self.run, self.device = run, choose_device(device)
         self.history = History.load(home.history(run))
-        self.model = load_model(home.model(run.model_version), self._device)
+        self.model = load_model(home.model(run.model_version), self.device)
         self.rules = Rules.load(home.history(run) / "rules")
         self._plans = home.plans(run)
 
@@ -53,7 +53,7 @@ class Release:
     def block(self) -> int:
         """How many customers are planned at once. Short histories are worth larger blocks."""
         short = len(self.history.baskets.item) < SHORT_HISTORY * len(self.history.customers)
-        return BLOCK * (2 if short else 1) * scale_of(self._device)
+        return BLOCK * (2 if short else 1) * scale_of(self.device)
 
     def plan_customers(self, customers: range) -> Iterator[Plans]:
         """Tonight's plans for these customers of the history, a block at a time, on all cores."""

@@ -1,9 +1,7 @@
 -- Types one staged file and says which of its rows are not purchases.
 insert into all_lines
 with numbers as (
-    select distinct cell, read_number(cell, $decimal) as number
-    from (select unnest([quantity_text, amount_text, price_text]) as cell from staged
-          where coalesce(quantity_text, amount_text, price_text) is not null)
+    select cell, read_number(cell, $decimal) as number from number_cells
 ), days as (
     select date_text, shop_day(written_day, clock(date_text), $time_zone::varchar) as day
     from spellings join spelt_days using (spelling)
@@ -17,7 +15,7 @@ with numbers as (
 ), typed as (
     select
         staged.rowid + 1 as row,
-        staged.* exclude (day, quantity, amount, price, status, cancelled_at),
+        staged.* exclude (rowid, day, quantity, amount, price, status, cancelled_at),
         coalesce(staged.day, days.day) as day,
         finite(coalesce(staged.quantity, quantities.number)) as quantity,
         finite(coalesce(staged.amount, amounts.number)) as amount,

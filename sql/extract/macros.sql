@@ -3,11 +3,17 @@
 create temp macro trimmed(cell) as
     trim(cell, ' ' || chr(9) || chr(10) || chr(160) || chr(8203) || chr(8239) || chr(65279));
 
+-- NA and None are not among these: they can be ids. A long IN would become a join on every row.
+create temp macro is_no_value(text) as
+    strlen(text) < 5 and list_contains(['', 'NULL', 'null', '\N', '#N/A', 'NaN', 'nan'], text);
+
 -- Drops padding, the ="007" that keeps zeros in a spreadsheet, and the words for "no value".
--- NA and None are not among those: they can be ids.
 create temp macro tidy(cell) as
     case
-        when trimmed(cell) in ('', 'NULL', 'null', '\N', '#N/A', 'NaN', 'nan') then null
+        -- Nearly every cell is plainly tidy, which is far cheaper to see than to trim.
+        when (cell between '0' and '<' or cell between 'A' and '{') and cell[-1] between '!' and '~'
+            and not is_no_value(cell) then cell
+        when is_no_value(trimmed(cell)) then null
         when cell like '="%"' then nullif(cell[3:-2], '')
         when cell like ' %"' and trimmed(cell) like '"%' then nullif(trimmed(cell)[2:-2], '')
         else trimmed(cell)
@@ -24,7 +30,7 @@ create temp macro float_id(number, exact_below) as
 
 create temp macro clean_id(id) as nfc_normalize(id);
 
-create temp macro customer_id(id) as clean_id(if(id like '%_@_%._%', lower(id), id));
+create temp macro customer_id(id) as clean_id(if(contains(id, '@') and id like '%_@_%._%', lower(id), id));
 
 create temp macro is_bad_id(id, longest) as
     (strlen(id) > longest and length(id) > longest)

@@ -14,3 +14,12 @@ create temp table item_lines (
 );
 
 create temp table exclusion_lines (user_id varchar, item_id varchar, category varchar);
+
+-- Every column that a file can have. A date or number comes either typed or as text.
+create temp table no_columns (
+    user_id varchar, item_id varchar, order_id varchar, day date, date_text varchar,
+    quantity double, amount double, price double,
+    quantity_text varchar, amount_text varchar, price_text varchar,
+    name varchar, category varchar, department varchar, brand varchar, available varchar,
+    status varchar, cancelled_at varchar
+);

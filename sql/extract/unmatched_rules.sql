@@ -4,7 +4,7 @@ with named as (
     union select 'rules.exclusions', item_id is not null, coalesce(item_id, category) from exclusion_lines
 ), known as (
     select true as is_item, item_id as label from items
-    union select true, item_id from purchases where exists (from named)
+    union select true, item_id from item_numbers
     union select false, lower(unnest([category, department])) from items
 )
 select rule, label

@@ -53,7 +53,7 @@ def test_rules_filter_the_unruled_order_and_leave_no_gap(
         planner = BasketPlanner(history, day_number(day(2)), model(), Calibration(), rules)
         bars = rules.excluded(np.array([rules.customers.find("me")]))
         plans = planner.plan(history.baskets, history.baskets.next_visits(np.array([0])), k, bars)
-        return [row["item_id"] for row in plans.records(history)]
+        return [row["item_id"] for row in plans.records(history)[0]]
 
     expected, taken = [], Counter()
     for item in planned(Rules.none(history), 12):

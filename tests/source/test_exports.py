@@ -11,9 +11,10 @@ import pytest
 
 import int2ba
 from int2ba import DataError
-from int2ba.database import connect, step
+from int2ba.database import connect
 from int2ba.settings import load_settings
 from int2ba.source.reader import read_source
+from int2ba.stages.extract import group_purchases
 
 INPUTS = Path(__file__).parent.parent / "inputs"
 
@@ -22,7 +23,7 @@ def purchases(path, time_zone=None, **source):
     settings = load_settings(source={"transactions": path, **source}, time_zone=time_zone)
     with connect() as db:
         read_source(db, settings, Path.cwd())
-        step(db, "extract/purchases", as_of=date.max)
+        group_purchases(db, date.max)
         rows = db.sql("select user_id, day::text, item_id, quantity from purchases order by all")
         return rows.fetchall()
 

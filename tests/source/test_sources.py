@@ -19,8 +19,12 @@ import pytest
 
 import int2ba
 from int2ba import DataError
-from int2ba.source import reader
+from int2ba.core.history import History
+from int2ba.job import trial_run
+from int2ba.settings import load_settings
+from int2ba.source import delimited, reader
 from int2ba.stages import extract
+from int2ba.stages.check import check
 from tests.servers.running import free_ports
 from tests.shops import cli, day, frame, query
 from tests.source.test_exports import days, purchases
@@ -226,6 +230,26 @@ def test_a_day_is_as_written_unless_the_shop_has_a_zone():
         "2026-03-15",
         "2026-03-14",
     ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("shift", range(3))
+def test_a_long_file_shows_its_encoding_late_and_across_two_pieces(encoding, shift, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_LINE_BYTES", 1000)
+    plain = "user_id,item_id,date\n" + "a,tea,2026-03-14\n" * 116
+    Path("late.csv").write_text(f"{plain}b,{'x' * shift}é€€€é,2026-03-14\n", encoding)
+    with check(load_settings(source={"transactions": "late.csv"})) as checked:
+        found = checked.db.sql("select item_id from purchases order by user_id").fetchall()
+    assert found == [("tea",), ("x" * shift + "é€€€é",)]
+
+
+def test_purchases_are_the_same_when_grouped_a_few_customers_at_a_time(shop, history, monkeypatch):
+    monkeypatch.setattr(extract, "LINES_AT_ONCE", 700)
+    with trial_run(load_settings(source=shop.files), ["extract"]) as (home, run):
+        read = History.load(home.history(run))
+    assert read.customers.ids == history.customers.ids and read.items.ids == history.items.ids
+    for name in ("start", "day", "line_start", "item"):
+        assert getattr(read.baskets, name).tolist() == getattr(history.baskets, name).tolist()
 
 
 def test_past_a_limit_the_refusal_is_clear_under_a_memory_cap():

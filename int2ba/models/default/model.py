@@ -133,7 +133,7 @@ class Int2Ba(Learner):
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
         shop, vectors = shop_day(history, today, eligible), self.vectors(history)
 
-        @torch.no_grad()
+        @torch.inference_mode()
         def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
             describer = Describer(history, shop, vectors, WIDE if carts else self.quota)
             chosen, features = describer.describe(baskets, visits, carts)

@@ -34,16 +34,14 @@ class ItemVectors:
         self._vectors = net.recognizer.split(embedded)
         self._on_cpu = self._vectors.cpu().numpy()
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def wishes(self, baskets: Baskets, visits: Visits, shop: ShopDay, quota: Quota) -> Wishes:
         state = self._net(window(baskets, visits, shop.today), self._vectors)
         searched = shop.in_demand[:SEARCHED]
         demand = torch.from_numpy(shop.demand[searched]).to(state.device)
         vectors = self._vectors.index_select(0, torch.from_numpy(searched).to(state.device))
         logits = torch.addmm((demand / demand.sum()).log(), state, vectors.T)
-        highest = logits.amax(dim=1, keepdim=True)
-        odds = logits.sub_(highest).exp_()
-        usual = odds.sum(dim=1).log() + highest[:, 0]
+        odds, usual = logits.softmax(dim=1), logits.logsumexp(dim=1)
         skipped = quota.trending
         retrieved = _likeliest(searched[skipped:], odds.cpu().numpy(), skipped, quota.retrieved)
         return Wishes(state.cpu().numpy(), usual.cpu().numpy(), retrieved)

@@ -34,8 +34,19 @@ class Network(nn.Module):
     def actions(self, items: Tensor, bags: ItemLists) -> Tensor:
         """(n, DIM) embeddings, which the bags point into -> (bags, intentions * DIM). Eq. 2."""
         start, item = (torch.from_numpy(part).to(items.device) for part in bags)
-        vectors = self.recognizer.split(items)
-        return functional.embedding_bag(item, vectors, start, mode="sum", include_last_offset=True)
+        shares = self.recognizer(items).T.contiguous()
+        sums = [
+            functional.embedding_bag(
+                item,
+                items,
+                start,
+                mode="sum",
+                per_sample_weights=share.index_select(0, item),
+                include_last_offset=True,
+            )
+            for share in shares
+        ]
+        return torch.cat(sums, dim=1)
 
     def forward(self, actions: Tensor, real: Flags) -> Tensor:
         """(visits * steps, intentions * DIM) -> (visits, intentions * DIM). Eqs. 3 to 10."""

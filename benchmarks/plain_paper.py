@@ -1,0 +1,73 @@
+"""Intention2Basket's equations as one would first write them: padded batches and dense Adam.
+
+It sees the same baskets in the same batches as `int2ba-paper`, and is only there to be timed.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, cat, nn
+
+from int2ba.core.arrays import Ints, row_numbers
+from int2ba.core.scoring import ItemLists
+from int2ba.models.learning import Lesson
+from int2ba.models.papers.intention2basket import (
+    DIM,
+    MARGIN,
+    RATE,
+    TEMPERATURE,
+    Intention2Basket,
+)
+from int2ba.models.papers.sequence import Known
+
+
+class PlainNetwork(nn.Module):
+    def __init__(self, items: int, intentions: int) -> None:
+        super().__init__()
+        self.items = nn.Embedding(items + 1, DIM, padding_idx=0)
+        with torch.no_grad():
+            self.items.weight *= 0.01
+        self.filter = nn.Linear(DIM, intentions, bias=False)
+        self.reset, self.keep, self.influence = (nn.Linear(2 * DIM, DIM) for _ in range(3))
+        self.attention, self.candidate = nn.Linear(DIM, 1), nn.Linear(3 * DIM, DIM)
+
+    def actions(self, baskets: Tensor) -> Tensor:
+        """(n, items), padded with zero -> (n, intentions, DIM). Eqs. 1 and 2."""
+        embedded = self.items(baskets)
+        return (self.filter(embedded) / TEMPERATURE).softmax(dim=-1).mT @ embedded
+
+    def forward(self, actions: Tensor, real: Tensor) -> Tensor:
+        """Eqs. 3 to 10."""
+        h = torch.zeros_like(actions[:, 0])
+        for a, counts in zip(actions.unbind(1), real.unbind(1), strict=True):
+            r, z = self.reset(cat([h, a], -1)).sigmoid(), self.keep(cat([h, a], -1)).sigmoid()
+            weighted = self.attention(h).softmax(dim=1) * h
+            others = weighted.sum(dim=1, keepdim=True) - weighted
+            gamma = self.influence(cat([others, a], -1)).sigmoid()
+            candidate = self.candidate(cat([r * h, gamma * others, a], -1)).tanh()
+            h = torch.where(counts[:, None, None], z * h + (1 - z) * candidate, h)
+        return h
+
+
+def _padded(bags: ItemLists) -> Tensor:
+    row = row_numbers(bags.start)
+    table = np.zeros((len(bags.start) - 1, max(np.diff(bags.start).max(), 1)), np.int64)
+    table[row, np.arange(len(row)) - bags.start[row]] = bags.item + 1
+    return torch.from_numpy(table)
+
+
+class PlainPaper(Intention2Basket):
+    name = "plain-paper"
+
+    def train_on(self, lesson: Lesson, known: Known, batches: list[Ints]) -> None:
+        baskets, net = lesson.history.baskets, PlainNetwork(len(known.items), self.intention_count)
+        optimiser = torch.optim.Adam(net.parameters(), RATE)
+        for chosen in batches:
+            context, real = known.context(baskets, baskets.visits_before(chosen), self.window)
+            true = _padded(known.targets(baskets, chosen))
+            false = torch.randint_like(true, 1, len(known.items) + 1) * (true > 0)
+            past = net.actions(_padded(context)).unflatten(0, real.shape)
+            state = net(past, torch.from_numpy(real))
+            worse_by = ((net.actions(false) - net.actions(true)) * state).sum(dim=(1, 2))
+            optimiser.zero_grad()
+            (MARGIN + worse_by).relu().mean().backward()
+            optimiser.step()

@@ -1,0 +1,1 @@
+"""Training and planning on Ray, for shops that outgrow a machine."""

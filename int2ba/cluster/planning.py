@@ -1,0 +1,53 @@
+"""Planning on Ray Data: workers map the history, and each plans shards of the customers."""
+
+from pathlib import Path
+from typing import Any
+
+import ray.data
+
+from int2ba.cluster.jobs import Planning
+from int2ba.core.blocks import blocks
+from int2ba.core.planning import Plans
+from int2ba.store.home import Home
+from int2ba.store.plans import BLOCKS_IN_A_PART, save_plans
+from int2ba.store.release import Release
+
+SHARDS_FOR_EACH_WORKER = 4  # at least, so that a lost one costs little
+
+
+def _release(work: Planning) -> Release:
+    home = Home(work.home)
+    return Release(home, home.run(work.run_id), work.device)
+
+
+class ShardPlanner:
+    def __init__(self, work: Planning) -> None:
+        self._release = _release(work)
+
+    def __call__(self, shard: dict[str, Any]) -> dict[str, Any]:
+        customers = range(int(shard["first"][0]), int(shard["end"][0]))
+        return Plans.joined(self._release.plan_customers(customers))._asdict()
+
+
+def plan(work: Planning, workers: int, folder: Path) -> None:
+    """Only the driver writes, so a worker that dies or is tried again leaves nothing behind."""
+    release = _release(work)
+    customers = len(release.history.customers)
+    # A shard is whole blocks, so every sum is formed as in one process and the plans are equal.
+    wanted = -(-customers // (release.block * workers * SHARDS_FOR_EACH_WORKER))
+    size = release.block * min(wanted, BLOCKS_IN_A_PART)
+    shards = [{"first": rows.start, "end": rows.stop} for rows in blocks(customers, size)]
+
+    context = ray.data.DataContext.get_current()
+    context.execution_options.preserve_order = True
+    context.enable_progress_bars = False
+    planned = ray.data.from_items(shards, override_num_blocks=len(shards)).map_batches(
+        ShardPlanner,
+        batch_size=1,
+        compute=ray.data.ActorPoolStrategy(size=min(workers, len(shards))),
+        fn_constructor_args=(work,),
+        num_cpus=1,
+        num_gpus=int(work.device == "cuda"),
+    )
+    parts = (Plans(**part) for part in planned.iter_batches(batch_size=None))
+    save_plans(folder, parts, blocks_in_a_part=1)

@@ -1,0 +1,58 @@
+"""Training on Ray Train: each worker takes its share of every batch, and gradients are averaged."""
+
+import uuid
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ray import train as ray_train
+from ray.train.backend import Backend
+from ray.train.collective import broadcast_from_rank_zero
+from ray.train.torch import TorchConfig, TorchTrainer
+from torch import distributed
+
+from int2ba.core.descent import Team
+from int2ba.models.registry import save_model
+from int2ba.models.training import Training
+
+RESTARTS = 2  # after a worker is lost; training then begins again, and ends with the same weights
+
+
+class MeetingByFile(TorchConfig):
+    """The workers set up their own group: Ray's way opens a port on every interface."""
+
+    @property
+    def backend_cls(self) -> type[Backend]:
+        return Backend
+
+
+def _work(config: dict[str, Any]) -> None:
+    work, context = config["work"], ray_train.get_context()
+    team = Team(context.get_world_rank(), context.get_world_size())
+    meeting = config["storage"] / broadcast_from_rank_zero(uuid.uuid4().hex)
+    backend = "nccl" if work.device == "cuda" else "gloo"
+    store = distributed.FileStore(str(meeting), team.size)
+    distributed.init_process_group(backend, store=store, rank=team.rank, world_size=team.size)
+    model = work.carry_out(team)
+    distributed.destroy_process_group()
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "version"
+        if team.rank == 0:
+            save_model(model, work.manifest, folder)
+        ray_train.report({}, None if team.rank else ray_train.Checkpoint.from_directory(folder))
+
+
+def train(work: Training, workers: int, folder: Path) -> None:
+    storage = folder.with_name("ray")
+    storage.mkdir()
+    result = TorchTrainer(
+        _work,
+        train_loop_config={"work": work, "storage": storage},
+        torch_config=MeetingByFile(),
+        scaling_config=ray_train.ScalingConfig(num_workers=workers, use_gpu=work.device == "cuda"),
+        run_config=ray_train.RunConfig(
+            storage_path=str(storage), failure_config=ray_train.FailureConfig(RESTARTS)
+        ),
+    ).fit()
+    assert result.checkpoint is not None
+    result.checkpoint.to_directory(folder)

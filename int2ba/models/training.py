@@ -1,0 +1,39 @@
+"""One night's training, described so that this process or a team elsewhere can carry it out."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import torch
+
+from int2ba.core.days import day_number
+from int2ba.core.descent import ALONE, Team
+from int2ba.core.history import History
+from int2ba.models.learning import Learner, Lesson, Progress, silently
+from int2ba.models.registry import LEARNERS, Manifest, load_learner, read_manifest
+
+FULL_TRAINING_EVERY = 28  # days, under --train auto
+
+
+def day_of(text: str) -> int:
+    return day_number(date.fromisoformat(text))
+
+
+def full_training_is_due(fully_trained_through: int | None, through: int) -> bool:
+    return fully_trained_through is None or through - fully_trained_through >= FULL_TRAINING_EVERY
+
+
+@dataclass(frozen=True)
+class Training:
+    history: Path
+    manifest: Manifest  # of the version to be made
+    parent: Path | None  # the version to fine-tune
+    device: str
+
+    def carry_out(self, team: Team = ALONE, progress: Progress = silently) -> Learner:
+        device, wanted = torch.device(self.device), self.manifest
+        model = load_learner(self.parent, device) if self.parent else LEARNERS[wanted.model](device)
+        since = day_of(read_manifest(self.parent).trained_through) if self.parent else None
+        through = day_of(wanted.trained_through)
+        model.fit(Lesson(History.load(self.history), through, since, wanted.seed, progress, team))
+        return model

@@ -1,0 +1,1 @@
+select max(file) > 0 as several from all_lines;

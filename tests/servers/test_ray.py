@@ -1,0 +1,89 @@
+"""Two local Ray workers, started only by the product."""
+
+import os
+import shutil
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pyarrow.parquet as pq
+import pytest
+
+import int2ba
+from benchmarks.synthetic import synthetic_shop
+from int2ba.cluster import launch
+from int2ba.settings import Ray, load_settings
+from int2ba.store.home import Home
+from tests.shops import INT2BA, day, query
+
+pytest.importorskip("ray")
+PLANS = "select * exclude (model_version) from next_baskets order by user_id, rank"
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """A home trained in one process, for a shop of several shards."""
+    folder = tmp_path_factory.mktemp("ray")
+    files = {name: folder / f"{name}.parquet" for name in ("transactions", "items")}
+    for table, file in zip(
+        synthetic_shop(4000, 600, days=60, visits=3), files.values(), strict=True
+    ):
+        pq.write_table(table, file)
+    run = int2ba.run(**files, as_of=day(60), home=folder / "home", device="cpu").run
+    return SimpleNamespace(files=files, home=folder / "home", run=run)
+
+
+def night_on_ray(large, *flags, kill):
+    """Kills the first worker with each title. Returns the addresses that were listened on."""
+    shutil.copytree(large.home, "home", symlinks=True)
+    source = [part for name, path in large.files.items() for part in (f"--{name}", path)]
+    command = [*INT2BA, "run", *source, "--home", "home", "--as-of", str(day(60)), *flags]
+    environment = os.environ | {"INT2BA_RAY__WORKERS": "2", "INT2BA_DEVICE": "cpu"}
+    run, deadline = subprocess.Popen(command, env=environment), time.monotonic() + 400
+    family, addresses, waiting = set(), set(), set(kill)
+    while run.poll() is None and time.monotonic() < deadline:
+        time.sleep(0.05)
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(run.pid).children(recursive=True):
+                title = " ".join(child.cmdline())
+                for victim in [name for name in waiting if name in title]:
+                    for member in family - {child}:
+                        with suppress(psutil.NoSuchProcess):
+                            sockets = member.net_connections()
+                            addresses |= {s.laddr.ip for s in sockets if s.status == "LISTEN"}
+                    child.kill()
+                    waiting.remove(victim)
+                family.add(child)
+    run.kill()
+    assert run.wait() == 0, Path("home/ray.log").read_text()[-3000:]
+    assert not waiting, "no such worker was seen"
+    _, alive = psutil.wait_procs(family, timeout=20)
+    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    return {address.removeprefix("::ffff:") for address in addresses}
+
+
+def test_the_plans_equal_one_processs_though_a_worker_is_killed(large):
+    addresses = night_on_ray(large, "--train", "none", kill=["(ShardPlanner)).submit"])
+    assert query(Path("home"), PLANS) == query(large.home, PLANS)
+    assert addresses == {"127.0.0.1"}
+
+
+def test_a_team_trains_as_good_a_model(large):
+    night_on_ray(large, "--train", "full", kill=[])
+    run = Home(Path("home")).published()
+    assert (run.training, run.decision) == ("full", "new")
+    assert run.ndcg_at_10 == pytest.approx(large.run.ndcg_at_10, rel=0.03)
+    assert run.ndcg_at_10 > run.trend_ndcg_at_10
+
+
+def test_a_ray_that_we_start_takes_none_of_the_users_ray_settings(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_AUTH_MODE", "disabled")
+    monkeypatch.setenv("RAY_ADDRESS", "127.0.0.1:1")
+    environment = launch.environment(Ray(workers=2), tmp_path)
+    assert environment["RAY_AUTH_MODE"] == "token" and "RAY_ADDRESS" not in environment
+    assert (Path(environment["HOME"]) / "ray_bootstrap_config.yaml").read_text() == "{}"
+    with pytest.raises(int2ba.UsageError, match=r"ray\.address"):
+        load_settings(ray={"workers": 2, "address": "local"})
