@@ -12,8 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import load_history, print_table
+from benchmarks.data import load_history
 from benchmarks.peers import fitted
+from benchmarks.tables import print_table
 from int2ba.core.days import day_number
 from int2ba.core.holdout import last_training_day
 from int2ba.core.metrics import f1, ndcg, recall

@@ -1,6 +1,5 @@
-"""Loads a benchmark folder through the product's own extract stage, and prints tables."""
+"""Loads a benchmark folder through the product's own extract stage."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from int2ba.core.history import History
@@ -13,11 +12,3 @@ def load_history(folder: Path) -> History:
     source = Source(transactions=folder / "transactions.parquet", items=folder / "items.parquet")
     with trial_run(Settings(source=source), ["extract"]) as (home, run):
         return History.load(home.history(run))
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """As Markdown, each row as soon as it is known."""
-    print("\n| " + " | ".join(header) + " |\n|" + "---|" * len(header))
-    for row in rows:
-        cells = (f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print("| " + " | ".join(cells) + " |", flush=True)

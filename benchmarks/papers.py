@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.data import load_history, print_table
+from benchmarks.data import load_history
 from benchmarks.peers import fitted
+from benchmarks.tables import print_table
 from int2ba.core.arrays import Flags, Ints, row_numbers
 from int2ba.core.history import History
 from int2ba.core.metrics import f1, ndcg, recall

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import load_history, print_table
+from benchmarks.data import load_history
 from benchmarks.peers import fitted
+from benchmarks.tables import print_table
 from int2ba.core.arrays import Ints
 from int2ba.core.carts import carts_from
 from int2ba.core.days import day_number

@@ -13,8 +13,8 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
-from benchmarks.data import print_table
 from benchmarks.peers import fitted
+from benchmarks.tables import print_table
 from int2ba.core.arrays import Flags
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.history import History

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from int2ba.core.history import History
+
 FIRST_DAY = date(2025, 1, 1)
 ITEMS_IN_CATEGORY = 10
 TASTES = 8
@@ -63,3 +65,12 @@ def synthetic_shop(
         "department": _labels("Department ", category % (4 * TASTES)),
     }
     return pa.table(transactions), pa.table(catalogue)
+
+
+def synthetic_history(customers: int, items: int) -> History:
+    """Such a shop without going through a database, and so without quantities or prices."""
+    transactions, catalogue = synthetic_shop(customers, items)
+    lines = transactions.rename_columns({"purchased_at": "day"})
+    return History.from_tables(
+        lines.group_by(["user_id", "day", "item_id"]).aggregate([]), catalogue
+    )

@@ -1,17 +1,15 @@
 """Small shops for the tests, and short ways to run them."""
 
 import subprocess
-import sys
 from datetime import timedelta
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 
+from benchmarks.servers import INT2BA
 from benchmarks.synthetic import FIRST_DAY, synthetic_shop
 from int2ba.core.history import History
-
-INT2BA = [sys.executable, "-m", "int2ba"]
 
 
 def day(number):

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
+from benchmarks.servers import Endpoint, running
 from int2ba.settings import load_settings
 from int2ba.shipped import SHIPPED
-from tests.servers.running import Endpoint, running
 from tests.shops import cli, query
 
 PAGES = [SHIPPED / "README.md", *sorted((SHIPPED / "docs").glob("*.md"))]

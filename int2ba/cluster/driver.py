@@ -1,5 +1,7 @@
 """The process that joins or starts Ray and does one job. Only `launch` may run it."""
 
+import os
+import socket
 import sys
 
 import ray
@@ -11,10 +13,14 @@ from int2ba.cluster.training import train
 OBJECT_MEMORY = 150 << 20  # bytes for each worker; only a few shards of plans pass through it
 
 
-def start(job: Job) -> None:
+def start(job: Job, unanswered: socket.socket) -> None:
     if job.ray.address:
         ray.init(job.ray.address)
     else:
+        # Ray Train sends the token to the dashboard's port even with no dashboard. Anyone could
+        # listen there, so it is given a port that we hold and never open.
+        unanswered.bind(("127.0.0.1", 0))
+        os.environ["RAY_API_SERVER_ADDRESS"] = f"http://127.0.0.1:{unanswered.getsockname()[1]}"
         ray.init(
             address="local",
             num_cpus=job.ray.workers,
@@ -26,8 +32,9 @@ def start(job: Job) -> None:
 
 
 def main(job: Job) -> None:
+    unanswered = socket.socket()
     try:
-        start(job)
+        start(job, unanswered)
         if isinstance(job.work, Planning):
             plan(job.work, job.ray.workers, job.folder)
         else:
@@ -37,6 +44,7 @@ def main(job: Job) -> None:
         raise
     finally:
         ray.shutdown()
+        unanswered.close()
 
 
 if __name__ == "__main__":

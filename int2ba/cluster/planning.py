@@ -7,7 +7,7 @@ import ray.data
 
 from int2ba.cluster.jobs import Planning
 from int2ba.core.blocks import blocks
-from int2ba.core.planning import Plans
+from int2ba.core.planning import Plans, block_size
 from int2ba.store.home import Home
 from int2ba.store.plans import BLOCKS_IN_A_PART, save_plans
 from int2ba.store.release import Release
@@ -22,20 +22,20 @@ def _release(work: Planning) -> Release:
 
 class ShardPlanner:
     def __init__(self, work: Planning) -> None:
-        self._release = _release(work)
+        self._planner = _release(work).planner
 
     def __call__(self, shard: dict[str, Any]) -> dict[str, Any]:
         customers = range(int(shard["first"][0]), int(shard["end"][0]))
-        return Plans.joined(self._release.plan_customers(customers))._asdict()
+        return Plans.joined(self._planner.plan_customers(customers))._asdict()
 
 
 def plan(work: Planning, workers: int, folder: Path) -> None:
     """Only the driver writes, so a worker that dies or is tried again leaves nothing behind."""
     release = _release(work)
-    customers = len(release.history.customers)
+    customers, block = len(release.history.customers), block_size(release.history, release.device)
     # A shard is whole blocks, so every sum is formed as in one process and the plans are equal.
-    wanted = -(-customers // (release.block * workers * SHARDS_FOR_EACH_WORKER))
-    size = release.block * min(wanted, BLOCKS_IN_A_PART)
+    wanted = -(-customers // (block * workers * SHARDS_FOR_EACH_WORKER))
+    size = block * min(wanted, BLOCKS_IN_A_PART)
     shards = [{"first": rows.start, "end": rows.stop} for rows in blocks(customers, size)]
 
     context = ray.data.DataContext.get_current()

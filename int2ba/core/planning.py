@@ -1,22 +1,26 @@
 """The planner that the nightly batch, the endpoint and the Python API all use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import torch
 
 from int2ba.core import reasons
 from int2ba.core.arrays import Floats, Ints
 from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.blocks import BLOCK, blocks, in_parallel
 from int2ba.core.calibration import Calibration, traits
+from int2ba.core.devices import scale_of
 from int2ba.core.history import History
 from int2ba.core.ranking import NO_ITEM, Ranker, shelf
 from int2ba.core.rules import Rules
 from int2ba.core.scoring import ItemLists, Model
 
 RANKS = 20
+SHORT_HISTORY = 200  # lines for each customer
 
 
 class Plans(NamedTuple):
@@ -57,6 +61,12 @@ class Plans(NamedTuple):
         return [list(islice(rows, count)) for count in (self.item != NO_ITEM).sum(axis=1).tolist()]
 
 
+def block_size(history: History, device: torch.device) -> int:
+    """How many customers are planned at once. Short histories are worth larger blocks."""
+    short = len(history.baskets.item) < SHORT_HISTORY * len(history.customers)
+    return BLOCK * (2 if short else 1) * scale_of(device)
+
+
 class BasketPlanner:
     """One model, bound to one night's history."""
 
@@ -68,7 +78,9 @@ class BasketPlanner:
         calibration: Calibration,
         rules: Rules | None = None,
     ):
-        stock = shelf(history, today, rules)
+        self._history, self._rules = history, rules or Rules.none(history)
+        self.block = block_size(history, model.device)
+        stock = shelf(history, today, self._rules)
         self._ranker = Ranker(model, history, today, stock)
         self._calibration = calibration
         self._facts = reasons.shop_facts(history, today, stock.share)
@@ -98,3 +110,16 @@ class BasketPlanner:
             reasons.facts(baskets, visits, self._facts, ranked.item),
             np.minimum(size, (ranked.item != NO_ITEM).sum(axis=1)).astype(np.int8),
         ).take(slice(None), k)
+
+    def plan_customers(self, customers: range) -> Iterator[Plans]:
+        """The plans of these customers of the history, a block at a time, on all cores."""
+        baskets, rules = self._history.baskets, self._rules
+        ruled = rules.customers.encode(
+            self._history.customers.ids[customers.start : customers.stop]
+        )
+
+        def plan_block(rows: slice) -> Plans:
+            visits = baskets.next_visits(customers.start + np.arange(rows.start, rows.stop))
+            return self.plan(baskets, visits, excluded=rules.excluded(ruled[rows]))
+
+        return in_parallel(plan_block, blocks(len(customers), self.block))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
+import torch
 
 from int2ba.core.arrays import Flags, Floats, Ints, offsets, spans
 from int2ba.core.baskets import Baskets, Visits
@@ -50,6 +51,7 @@ Scorer = Callable[[Baskets, Visits, ItemLists | None], Scores]
 
 class Model(ABC):
     name: str
+    device = torch.device("cpu")
 
     @abstractmethod
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:

@@ -1,7 +1,6 @@
 """Brings the running endpoint to the live run: register, check, switch, and keep the last one."""
 
 import json
-import logging
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -16,13 +15,12 @@ from int2ba.shipped import SHIPPED
 from int2ba.store.home import Home
 from int2ba.store.records import Run
 
-log = logging.getLogger(__name__)
-
+HANDLER = SHIPPED / "serving" / "handler.py"
 DRAIN = 2.0  # seconds; TorchServe drops requests still queued for a version that it unloads
 STARTUP = 60.0  # seconds for a server that has just begun to open its ports
 
 
-def archive(home: Home, version: str, serving: Serving) -> Path:
+def archive(home: Home, version: str, serving: Serving, handler: Path = HANDLER) -> Path:
     """A version names a run. Its archive holds the handler; the data stays in the home folder."""
     from model_archiver import ModelArchiver, ModelArchiverConfig
 
@@ -37,7 +35,7 @@ def archive(home: Home, version: str, serving: Serving) -> Path:
         ModelArchiver.generate_model_archive(
             ModelArchiverConfig(
                 model_name=MODEL,
-                handler=str(SHIPPED / "serving" / "handler.py"),
+                handler=str(handler),
                 version=version,
                 config_file=str(config),
                 export_path=str(made.parent),

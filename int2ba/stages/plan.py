@@ -31,7 +31,7 @@ def plan(settings: Settings, run: Run) -> None:
             work = Planning(home.root, run.id, release.device.type)
             on_ray(settings.ray, work, folder, home.ray_log)
         else:
-            planned, steps = release.plan_customers(everyone), len(everyone[:: release.block])
+            planned, steps = planner.plan_customers(everyone), len(everyone[:: planner.block])
             save_plans(folder, progress(planned, "Planning baskets", steps))
         sizes = np.concatenate([part.size for _, part in StoredPlans(folder)])
         customers = {

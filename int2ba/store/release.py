@@ -1,22 +1,16 @@
 """Opens what a run left behind: its history, its plans, and planners that make more like them."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
-import numpy as np
-
-from int2ba.core.blocks import BLOCK, blocks, in_parallel
 from int2ba.core.calibration import Calibration
-from int2ba.core.devices import choose_device, scale_of
+from int2ba.core.devices import choose_device
 from int2ba.core.history import History
-from int2ba.core.planning import BasketPlanner, Plans
+from int2ba.core.planning import BasketPlanner
 from int2ba.core.rules import Rules
 from int2ba.models.registry import FALLBACK, UNTRAINED, load_model
 from int2ba.store.home import Home
 from int2ba.store.plans import StoredPlans
 from int2ba.store.records import Run
-
-SHORT_HISTORY = 200  # lines for each customer
 
 
 class Release:
@@ -48,20 +42,3 @@ class Release:
         return BasketPlanner(
             self.history, self.run.day, UNTRAINED[FALLBACK](), calibration, self.rules
         )
-
-    @cached_property
-    def block(self) -> int:
-        """How many customers are planned at once. Short histories are worth larger blocks."""
-        short = len(self.history.baskets.item) < SHORT_HISTORY * len(self.history.customers)
-        return BLOCK * (2 if short else 1) * scale_of(self.device)
-
-    def plan_customers(self, customers: range) -> Iterator[Plans]:
-        """Tonight's plans for these customers of the history, a block at a time, on all cores."""
-        baskets, planner, rules = self.history.baskets, self.planner, self.rules
-        ruled = rules.customers.encode(self.history.customers.ids[customers.start : customers.stop])
-
-        def plan_block(rows: slice) -> Plans:
-            visits = baskets.next_visits(customers.start + np.arange(rows.start, rows.stop))
-            return planner.plan(baskets, visits, excluded=rules.excluded(ruled[rows]))
-
-        return in_parallel(plan_block, blocks(len(customers), self.block))

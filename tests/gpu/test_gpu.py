@@ -1,15 +1,11 @@
-"""These need only torch, numpy, numba, scipy, pyarrow, safetensors and pytest.
-
-Without the rest installed, run: python -m pytest --confcutdir tests/gpu tests/gpu
-"""
+"""These need none of the job's libraries. `python -m benchmarks.gpu` runs them."""
 
 import numpy as np
 import pytest
 import torch
 
-from benchmarks.synthetic import synthetic_shop
+from benchmarks.synthetic import synthetic_history
 from int2ba.core.devices import choose_device
-from int2ba.core.history import History
 from int2ba.core.replay import replay
 from int2ba.models.learning import Lesson
 from int2ba.models.registry import LEARNERS, Manifest, load_learner, save_model
@@ -20,9 +16,7 @@ CPU, GPU = torch.device("cpu"), torch.device("cuda")
 
 @pytest.fixture(scope="module")
 def known():
-    transactions, items = synthetic_shop(customers=2000, items=1000)
-    lines = transactions.rename_columns({"purchased_at": "day"})
-    return History.from_tables(lines.group_by(["user_id", "day", "item_id"]).aggregate([]), items)
+    return synthetic_history(customers=2000, items=1000)
 
 
 def judged(model, known):
@@ -45,8 +39,20 @@ def test_the_gpu_agrees_with_the_cpu(name, known, tmp_path):
     model = trained(name, GPU, known)
     save_model(model, Manifest(name, "", "", None, 0), tmp_path / "version")
     on_gpu, on_cpu = judged(model, known), judged(load_learner(tmp_path / "version", CPU), known)
-    np.testing.assert_allclose(on_gpu.ranked.score, on_cpu.ranked.score, atol=0.02)
-    assert (on_gpu.ranked.item == on_cpu.ranked.item).mean() > 0.98
+    np.testing.assert_allclose(on_gpu.ranked.score, on_cpu.ranked.score, atol=0.1)  # bfloat16
+    assert on_gpu.ndcg_at_10().mean() == pytest.approx(on_cpu.ndcg_at_10().mean(), rel=0.01)
 
     trained_on_cpu = judged(trained(name, CPU, known), known)
     assert on_gpu.ndcg_at_10().mean() == pytest.approx(trained_on_cpu.ndcg_at_10().mean(), rel=0.05)
+
+
+def test_a_nearly_full_gpu_still_trains_and_plans(known):
+    roomy = judged(trained("int2ba", GPU, known), known)
+    torch.cuda.empty_cache()
+    allowed = torch.cuda.memory_reserved() + (48 << 20)
+    torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
+    try:
+        tight = judged(trained("int2ba", GPU, known), known)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert tight.ndcg_at_10().mean() == pytest.approx(roomy.ndcg_at_10().mean(), rel=0.05)

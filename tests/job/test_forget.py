@@ -7,10 +7,10 @@ import pytest
 import safetensors.torch
 
 import int2ba
+from benchmarks.servers import Endpoint, running
 from int2ba.endpoint.client import TorchServe
 from int2ba.settings import load_settings
 from int2ba.stages.forget import forget
-from tests.servers.running import Endpoint, running
 from tests.shops import cli, day, query
 
 USER = "b.private@example.com"  # sorts before everyone else, so all their numbers shift

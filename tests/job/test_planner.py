@@ -1,9 +1,14 @@
 """The loaded planner of the Python API."""
 
+import json
+
 import pandas as pd
 import pytest
+import torch
 
 import int2ba
+from int2ba.endpoint.responder import Responder
+from int2ba.store.home import Home
 from tests.shops import day, frame, query
 
 
@@ -56,3 +61,25 @@ def test_excluded_items_and_the_cart_are_left_out_and_the_list_refilled(planner)
 def test_an_empty_home_says_what_to_do(tmp_path):
     with pytest.raises(int2ba.Int2BaError, match="Nothing is published"):
         int2ba.load(tmp_path)
+
+
+def test_requests_answered_together_get_what_each_gets_alone(first_night):
+    home = Home(first_night)
+    threads, responder = torch.get_num_threads(), Responder(first_night, home.published().id)
+    torch.set_num_threads(threads)
+    bought = [{"date": str(day(89)), "items": ["i7", "i15"]}]
+    requests = [
+        {"user_id": user, **more}
+        for user in ("c9", "nobody", "c2", "c9")
+        for more in ({"k": 3}, {"k": 30}, {"cart": ["i1"]}, {"history": bought}, {"k": 0})
+    ]
+    bodies = [json.dumps(request).encode() for request in requests]
+    for body, (status, together) in zip(bodies, responder.respond(bodies), strict=True):
+        [(its_status, alone)] = responder.respond([body])
+        assert status == its_status == (400 if b'"k": 0' in body else 200)
+        assert together | {"items": None} == alone | {"items": None}
+        chances = [
+            {row["item_id"]: row["probability"] for row in reply.get("items", [])}
+            for reply in (together, alone)
+        ]
+        assert chances[0] == pytest.approx(chances[1], abs=0.005)

@@ -17,6 +17,7 @@ from int2ba.core.planning import BasketPlanner
 from int2ba.core.replay import replay
 from int2ba.models.learning import Lesson
 from int2ba.models.registry import LEARNERS, UNTRAINED, Manifest, load_learner, save_model
+from int2ba.shipped import SHIPPED
 from tests.shops import day, frame, history_of
 
 CPU = torch.device("cpu")
@@ -149,4 +150,8 @@ def test_fine_tuning_takes_in_new_customers_and_items(learner, shop, tmp_path):
 def test_the_models_need_neither_the_database_nor_the_settings():
     barred = ["duckdb", "pydantic", "great_expectations", "airflow", "typer", "filelock"]
     code = f"import sys; sys.modules.update(dict.fromkeys({barred}))\n"
-    subprocess.run([sys.executable, "-c", code + "import int2ba.models.registry"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", code + "import benchmarks.gpu, int2ba.models.registry"],
+        check=True,
+        cwd=SHIPPED,
+    )

@@ -10,8 +10,8 @@ import psutil
 import pytest
 import requests
 
+from benchmarks.servers import Airflow, Endpoint, running, wait_for
 from int2ba.job import STAGES
-from tests.servers.running import Endpoint, Server, running, wait_for
 from tests.shops import day, query
 
 
@@ -25,37 +25,10 @@ def stack(first_night, shop, tmp_path_factory):
         '[airflow]\nnightly = ""\nretry_seconds = 1\ngpu_queue = "gpu"\n'
     )
     with (
-        running(Server("airflow", home, "Sign in")) as airflow,
+        running(Airflow(home)) as airflow,
         running(Endpoint(home)) as endpoint,
     ):
-        password = json.loads((home / "airflow/passwords.json").read_text())["admin"]
-        login = requests.post(
-            f"{airflow.url}/auth/token", json={"username": "admin", "password": password}
-        )
-        headers = {"Authorization": f"Bearer {login.json()['access_token']}"}
-
-        def call(method, path, body=None):
-            reply = requests.request(
-                method, f"{airflow.url}/api/v2/{path}", json=body, headers=headers
-            )
-            assert reply.ok, reply.text
-            return reply.json()
-
-        call("PATCH", "dags/int2ba_nightly", {"is_paused": False})
         yield SimpleNamespace(**locals())
-
-
-def trigger(stack, dag, **form):
-    run = stack.call("POST", f"dags/{dag}/dagRuns", {"logical_date": None, "conf": form})
-    return f"dags/{dag}/dagRuns/{run['dag_run_id']}"
-
-
-def finished(stack, run):
-    wait_for(lambda: stack.call("GET", run)["state"] in ("success", "failed"), 400)
-    return {
-        task["task_id"]: task
-        for task in stack.call("GET", f"{run}/taskInstances")["task_instances"]
-    }
 
 
 def published(stack):
@@ -65,25 +38,30 @@ def published(stack):
 def test_it_is_private_and_has_the_three_dags(stack):
     assert stack.airflow.listening_on() == {"127.0.0.1"}
     assert requests.get(f"{stack.airflow.url}/api/v2/dags").status_code == 401
-    assert all(stack.password not in log.read_text() for log in stack.folder.rglob("*.log"))
-    assert stack.call("GET", "importErrors")["import_errors"] == []
-    dags = {dag["dag_id"] for dag in stack.call("GET", "dags")["dags"]}
+    assert all(stack.airflow.password not in log.read_text() for log in stack.folder.rglob("*.log"))
+    assert stack.airflow.call("GET", "importErrors")["import_errors"] == []
+    dags = {dag["dag_id"] for dag in stack.airflow.call("GET", "dags")["dags"]}
     assert dags == {"int2ba_nightly", "int2ba_weekly", "int2ba_rollback"}
-    assert stack.call("GET", "dags/int2ba_weekly/details")["params"]["train"]["value"] == "full"
+    assert (
+        stack.airflow.call("GET", "dags/int2ba_weekly/details")["params"]["train"]["value"]
+        == "full"
+    )
 
 
 def test_the_form_starts_a_run(stack, page):
     page.goto(f"{stack.airflow.url}/dags/int2ba_nightly")
     page.fill("input[name=username]", "admin")
-    page.fill("input[name=password]", stack.password)
+    page.fill("input[name=password]", stack.airflow.password)
     page.click("button[type=submit]")
     page.get_by_test_id("trigger-dag-button").click()
     page.fill("input[name=element_as_of]", str(day(95)))
     page.get_by_role("dialog").locator("label:has(input[name=element_deploy])").click()
     page.wait_for_timeout(1000)
     page.get_by_role("dialog").get_by_role("button", name="Trigger").click()
-    [run] = wait_for(lambda: stack.call("GET", "dags/int2ba_nightly/dagRuns")["dag_runs"], 30)
-    tasks = finished(stack, f"dags/int2ba_nightly/dagRuns/{run['dag_run_id']}")
+    [run] = wait_for(
+        lambda: stack.airflow.call("GET", "dags/int2ba_nightly/dagRuns")["dag_runs"], 30
+    )
+    tasks = stack.airflow.finished(f"dags/int2ba_nightly/dagRuns/{run['dag_run_id']}")
     page.goto(f"{stack.airflow.url}/dags/int2ba_nightly/runs/{run['dag_run_id']}/tasks/gate")
     page.get_by_text("held-out baskets").wait_for()
     assert (tasks["publish"]["state"], tasks["deploy"]["state"]) == ("success", "skipped")
@@ -91,18 +69,18 @@ def test_the_form_starts_a_run(stack, page):
 
 
 def test_a_run_with_no_date_survives_a_killed_task_and_reaches_the_endpoint(stack):
-    run = trigger(stack, "int2ba_nightly", train="full")
+    run = stack.airflow.trigger("int2ba_nightly", train="full")
 
     def training():
         record = json.loads(max(stack.home.glob("records/*.json")).read_text())
         return record["stage"] == "train"
 
-    pid = wait_for(lambda: stack.call("GET", f"{run}/taskInstances/train")["pid"])
+    pid = wait_for(lambda: stack.airflow.call("GET", f"{run}/taskInstances/train")["pid"])
     assert psutil.Process(pid) in stack.airflow.family()
     wait_for(training)
     os.kill(pid, signal.SIGKILL)
 
-    tasks = finished(stack, run)
+    tasks = stack.airflow.finished(run)
     assert {name: task["state"] for name, task in tasks.items()} == dict.fromkeys(STAGES, "success")
     assert (tasks["train"]["try_number"], tasks["train"]["queue"]) == (2, "gpu")
     assert published(stack) == day(100)
@@ -110,7 +88,9 @@ def test_a_run_with_no_date_survives_a_killed_task_and_reaches_the_endpoint(stac
     [(version,)] = query(stack.home, "select distinct model_version from next_baskets")
     assert (reply["as_of"], reply["model_version"]) == (str(day(100)), version)
     assert version != "int2ba-000001"
-    assert {event["name"] for event in stack.call("GET", "assets/events")["asset_events"]} == {
+    assert {
+        event["name"] for event in stack.airflow.call("GET", "assets/events")["asset_events"]
+    } == {
         "int2ba_results",
         "int2ba_model",
     }
@@ -119,11 +99,11 @@ def test_a_run_with_no_date_survives_a_killed_task_and_reaches_the_endpoint(stac
 def test_broken_data_fails_at_once_and_the_rollback_dag_restores(stack, shop):
     before = published(stack)
     shop.frame[:0].to_parquet(stack.orders)
-    run = trigger(stack, "int2ba_nightly")
-    validate = finished(stack, run)["validate"]
+    run = stack.airflow.trigger("int2ba_nightly")
+    validate = stack.airflow.finished(run)["validate"]
     assert (validate["state"], validate["try_number"], published(stack)) == ("failed", 1, before)
-    assert "0 rows read" in str(stack.call("GET", f"{run}/taskInstances/validate/logs/1"))
+    assert "0 rows read" in str(stack.airflow.call("GET", f"{run}/taskInstances/validate/logs/1"))
 
-    tasks = finished(stack, trigger(stack, "int2ba_rollback"))
+    tasks = stack.airflow.finished(stack.airflow.trigger("int2ba_rollback"))
     assert {task["state"] for task in tasks.values()} == {"success"}
     assert published(stack) < before and stack.endpoint.as_of() == str(published(stack))

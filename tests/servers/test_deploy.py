@@ -11,10 +11,10 @@ import pytest
 import requests
 
 import int2ba
+from benchmarks.servers import Endpoint, running, wait_for
 from int2ba.endpoint import deployment
 from int2ba.endpoint.client import TorchServe
 from tests import victims
-from tests.servers.running import Endpoint, running, wait_for
 from tests.shops import cli, day
 
 

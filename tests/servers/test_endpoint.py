@@ -7,7 +7,7 @@ import pytest
 import requests
 
 import int2ba
-from tests.servers.running import Endpoint, running
+from benchmarks.servers import Endpoint, running
 from tests.shops import cli, frame, query
 
 

@@ -43,20 +43,20 @@ def night_on_ray(large, *flags, kill):
     command = [*INT2BA, "run", *source, "--home", "home", "--as-of", str(day(60)), *flags]
     environment = os.environ | {"INT2BA_RAY__WORKERS": "2", "INT2BA_DEVICE": "cpu"}
     run, deadline = subprocess.Popen(command, env=environment), time.monotonic() + 400
-    family, addresses, waiting = set(), set(), set(kill)
+    family, addresses, waiting, looked = set(), set(), set(kill), 0
     while run.poll() is None and time.monotonic() < deadline:
         time.sleep(0.05)
         with suppress(psutil.NoSuchProcess):
             for child in psutil.Process(run.pid).children(recursive=True):
+                family.add(child)
                 title = " ".join(child.cmdline())
                 for victim in [name for name in waiting if name in title]:
-                    for member in family - {child}:
-                        with suppress(psutil.NoSuchProcess):
-                            sockets = member.net_connections()
-                            addresses |= {s.laddr.ip for s in sockets if s.status == "LISTEN"}
                     child.kill()
                     waiting.remove(victim)
-                family.add(child)
+        pids = {child.pid for child in family}
+        if time.monotonic() > looked + 1:
+            sockets, looked = psutil.net_connections(), time.monotonic()
+            addresses |= {s.laddr.ip for s in sockets if s.pid in pids and s.status == "LISTEN"}
     run.kill()
     assert run.wait() == 0, Path("home/ray.log").read_text()[-3000:]
     assert not waiting, "no such worker was seen"
@@ -72,7 +72,7 @@ def test_the_plans_equal_one_processs_though_a_worker_is_killed(large):
 
 
 def test_a_team_trains_as_good_a_model(large):
-    night_on_ray(large, "--train", "full", kill=[])
+    assert night_on_ray(large, "--train", "full", kill=[]) == {"127.0.0.1"}
     run = Home(Path("home")).published()
     assert (run.training, run.decision) == ("full", "new")
     assert run.ndcg_at_10 == pytest.approx(large.run.ndcg_at_10, rel=0.03)

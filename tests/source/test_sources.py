@@ -18,6 +18,7 @@ import pandas as pd
 import pytest
 
 import int2ba
+from benchmarks.servers import free_ports
 from int2ba import DataError
 from int2ba.core.history import History
 from int2ba.job import trial_run
@@ -25,7 +26,6 @@ from int2ba.settings import load_settings
 from int2ba.source import delimited, reader
 from int2ba.stages import extract
 from int2ba.stages.check import check
-from tests.servers.running import free_ports
 from tests.shops import cli, day, frame, query
 from tests.source.test_exports import days, purchases
 

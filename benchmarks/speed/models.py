@@ -1,0 +1,91 @@
+"""The models' own work beside the peers', on a published home's history."""
+
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import torch
+
+from benchmarks.peers import fitted, purchase_counts
+from benchmarks.speed.plain_paper import PlainPaper
+from benchmarks.speed.timing import Figures, Row, Shop, apart, medians, seconds, shown, times
+from int2ba.core.history import History
+from int2ba.core.holdout import last_training_day, thinned
+from int2ba.core.planning import RANKS
+from int2ba.core.replay import replay
+from int2ba.models.learning import Lesson
+from int2ba.models.papers.intention2basket import Intention2Basket
+from int2ba.store.home import Home
+from int2ba.store.release import Release
+
+MOST_TIMED = 100_000  # customers; ALS takes the same time for each, so the rest are scaled up
+PAPER_BASKETS = 20_000
+JUDGED_DAYS = 14
+
+
+def _history(home: Path) -> tuple[History, int]:
+    run = Home(home).require_published()
+    return History.load(Home(home).history(run)), run.day
+
+
+def als(home: Path) -> Figures:
+    """With 100 factors and its own threads on all cores, which is its fastest way."""
+    from implicit.cpu.als import AlternatingLeastSquares
+    from threadpoolctl import threadpool_limits
+
+    counts = purchase_counts(*_history(home))
+    users = np.arange(min(counts.shape[0], MOST_TIMED))
+    theirs = counts[users]
+    with threadpool_limits(1, "blas"):
+        model = AlternatingLeastSquares(factors=100, random_state=0)
+        fit = seconds(lambda: model.fit(counts, show_progress=False))
+        recommend = median(
+            seconds(lambda: model.recommend(users, theirs, RANKS, filter_already_liked_items=False))
+            for _ in range(3)
+        )
+    return {"fit": fit, "recommend": recommend * counts.shape[0] / len(users)}
+
+
+def our_planning(home: Path) -> Figures:
+    """From the files on disk: loading, the day's features, rules, probabilities and reasons."""
+
+    def plan(most: int | None = None) -> None:
+        release = Release(Home(home), Home(home).require_published())
+        deque(release.planner.plan_customers(range(len(release.history.customers))[:most]), 0)
+
+    plan(100)  # loads the compiled code
+    return {"plan": median(seconds(plan) for _ in range(3))}
+
+
+def _full_training(home: Path, name: str) -> Figures:
+    history, today = _history(home)
+    first, models = today - JUDGED_DAYS, []
+    fit = seconds(lambda: models.append(fitted(name, history, last_training_day(history, first))))
+    judged = replay(models[0], history, thinned(history.baskets.returning(first, today), 20_000))
+    return {"fit": fit, "ndcg": float(judged.ndcg_at_10().mean())}
+
+
+def training(shop: Shop) -> Iterator[Row]:
+    ours, theirs = (apart(_full_training, shop.home, name) for name in ("int2ba", "lightgbm"))
+    texts = [f"{shown(f['fit'], f['peak'])}, NDCG@10 {f['ndcg']:.4f}" for f in (ours, theirs)]
+    yield Row("Full training", texts[0], "LightGBM", texts[1], times(ours["fit"], theirs["fit"]))
+
+
+def _paper_epoch(home: Path, build: type[Intention2Basket]) -> Figures:
+    history, today = _history(home)
+    model = build(torch.device("cpu"))
+    model.epochs, model.most_baskets = 1, PAPER_BASKETS
+    model.fit(Lesson(history, today - 1))  # so that neither pays for its imports
+    return {"fit": seconds(lambda: model.fit(Lesson(history, today - 1)))}
+
+
+def paper(shop: Shop) -> Iterator[Row]:
+    rounds = [
+        [apart(_paper_epoch, shop.home, build) for build in (Intention2Basket, PlainPaper)]
+        for _ in range(shop.repeats)
+    ]
+    ours, theirs = (medians(own)["fit"] for own in zip(*rounds, strict=True))
+    measure = f"`int2ba-paper` on {PAPER_BASKETS:,} baskets"
+    yield Row(measure, shown(ours), "Plain build, dense Adam", shown(theirs), times(ours, theirs))

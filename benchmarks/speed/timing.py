@@ -1,0 +1,68 @@
+"""A shop under test, and ways to time work on it."""
+
+import resource
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from datetime import date
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+Figures = dict[str, float]
+
+
+@dataclass
+class Shop:
+    data: Path  # holds transactions.parquet and items.parquet
+    home: Path
+    days: list[date]  # still to be planned for, in order
+    repeats: int
+
+    @property
+    def flags(self) -> list[str]:
+        return [f"--{name}={self.data / name}.parquet" for name in ("transactions", "items")]
+
+
+class Row(NamedTuple):
+    """`ratio` is above one where Int2Ba is ahead."""
+
+    measure: str
+    ours: str
+    peer: str = ""
+    theirs: str = ""
+    ratio: str = ""
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def medians(rounds: Iterable[Figures]) -> Figures:
+    taken = list(rounds)
+    return {name: median(figures[name] for figures in taken) for name in taken[0]}
+
+
+def apart(work: Callable[..., Figures], *arguments: object) -> Figures:
+    """Runs `work` in a new process, and adds its "peak" in bytes, or that of its largest child."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_with_peak, work, *arguments).result()
+
+
+def _with_peak(work: Callable[..., Figures], *arguments: object) -> Figures:
+    figures = work(*arguments)
+    whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    return figures | {"peak": 1024 * max(resource.getrusage(who).ru_maxrss for who in whose)}
+
+
+def shown(time_taken: float, peak: float | None = None) -> str:
+    text = f"{1000 * time_taken:.3g} ms" if time_taken < 0.1 else f"{time_taken:.3g} s"
+    return text if peak is None else f"{text}, {peak / 1e9:.1f} GB"
+
+
+def times(ahead: float, behind: float) -> str:
+    return f"{behind / ahead:.2f}x"
