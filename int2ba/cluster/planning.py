@@ -7,7 +7,7 @@ import ray.data
 
 from int2ba.cluster.jobs import Planning
 from int2ba.core.blocks import blocks
-from int2ba.core.planning import Plans, block_size
+from int2ba.core.planning import Plans
 from int2ba.store.home import Home
 from int2ba.store.plans import BLOCKS_IN_A_PART, save_plans
 from int2ba.store.release import Release
@@ -32,7 +32,8 @@ class ShardPlanner:
 def plan(work: Planning, workers: int, folder: Path) -> None:
     """Only the driver writes, so a worker that dies or is tried again leaves nothing behind."""
     release = _release(work)
-    customers, block = len(release.history.customers), block_size(release.history, release.device)
+    customers = len(release.history.customers)
+    block = release.model.block(customers)
     # A shard is whole blocks, so every sum is formed as in one process and the plans are equal.
     wanted = -(-customers // (block * workers * SHARDS_FOR_EACH_WORKER))
     size = block * min(wanted, BLOCKS_IN_A_PART)

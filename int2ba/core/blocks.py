@@ -9,7 +9,7 @@ import torch
 
 from int2ba.core.arrays import keep_freed_memory
 
-BLOCK = 256  # visits; small enough for their features to stay in a core's cache
+BLOCK = 256  # visits
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

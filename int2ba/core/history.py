@@ -14,8 +14,10 @@ from int2ba.core.baskets import Baskets
 from int2ba.core.sales import Sales
 from int2ba.core.storage import map_arrays, map_table, save_arrays, save_table
 from int2ba.core.vocabulary import Vocabulary
+from int2ba.errors import DataError
 
 ATTRIBUTES = ("category", "department", "brand")
+MAX_BASKETS = 2_000_000_000  # they are numbered in 32 bits
 
 
 @dataclass
@@ -29,6 +31,8 @@ class History:
     def of(
         cls, customers: Vocabulary, sold: Vocabulary, baskets: Baskets, items: pa.Table | None
     ) -> Self:
+        if len(baskets.day) > MAX_BASKETS:
+            raise DataError(f"The source has over {MAX_BASKETS:,} baskets, the limit.")
         return cls(
             customers, _catalogue(sold, items), baskets, Sales.from_baskets(baskets, len(sold))
         )

@@ -6,21 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import torch
 
 from int2ba.core import reasons
 from int2ba.core.arrays import Floats, Ints
 from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.blocks import BLOCK, blocks, in_parallel
+from int2ba.core.blocks import blocks, in_parallel
 from int2ba.core.calibration import Calibration, traits
-from int2ba.core.devices import scale_of
 from int2ba.core.history import History
 from int2ba.core.ranking import NO_ITEM, Ranker, shelf
 from int2ba.core.rules import Rules
 from int2ba.core.scoring import ItemLists, Model
 
 RANKS = 20
-SHORT_HISTORY = 200  # lines for each customer
 
 
 class Plans(NamedTuple):
@@ -61,12 +58,6 @@ class Plans(NamedTuple):
         return [list(islice(rows, count)) for count in (self.item != NO_ITEM).sum(axis=1).tolist()]
 
 
-def block_size(history: History, device: torch.device) -> int:
-    """How many customers are planned at once. Short histories are worth larger blocks."""
-    short = len(history.baskets.item) < SHORT_HISTORY * len(history.customers)
-    return BLOCK * (2 if short else 1) * scale_of(device)
-
-
 class BasketPlanner:
     """One model, bound to one night's history."""
 
@@ -79,7 +70,7 @@ class BasketPlanner:
         rules: Rules | None = None,
     ):
         self._history, self._rules = history, rules or Rules.none(history)
-        self.block = block_size(history, model.device)
+        self.block = model.block(len(history.customers))
         stock = shelf(history, today, self._rules)
         self._ranker = Ranker(model, history, today, stock)
         self._calibration = calibration

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
-import torch
 
 from int2ba.core.arrays import Flags, Floats, Ints, offsets, spans
 from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.blocks import BLOCK
 from int2ba.core.history import History
 
 
@@ -51,7 +51,6 @@ Scorer = Callable[[Baskets, Visits, ItemLists | None], Scores]
 
 class Model(ABC):
     name: str
-    device = torch.device("cpu")
 
     @abstractmethod
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
@@ -60,6 +59,10 @@ class Model(ABC):
         The scorer takes the baskets as an argument, since a request may bring its own. Several
         threads may call it at once.
         """
+
+    def block(self, customers: int) -> int:
+        """How many of that many customers to plan at once."""
+        return BLOCK
 
     def widened(self) -> Self:
         """The same model with more candidates, for rules that turn many of them down."""

@@ -54,10 +54,9 @@ def question(release: Release, request: Request) -> Question:
         bought += [(day, item) for item in _known_items(release, basket.items).tolist()]
     cart = _known_items(release, request.cart)
     stored = customer >= 0 and request.k <= RANKS and not (len(cart) or bought or request.exclude)
-    barred = cart
-    if not stored:
-        own = rules.excluded(np.array([rules.customers.find(user)])).item
-        barred = np.concatenate([own, cart, _known_items(release, request.exclude)])
+    barred = np.concatenate(
+        [rules.excluded_for(user), cart, _known_items(release, request.exclude)]
+    )
     way = Way(stored, customer < 0 and not bought, len(cart) > 0, bool(bought))
     return Question(request, way, customer, cart, barred, bought)
 

@@ -12,7 +12,7 @@ from int2ba.core.history import History
 from int2ba.core.planning import Plans
 from int2ba.core.storage import map_arrays, save_arrays
 
-BLOCKS_IN_A_PART = 128
+BLOCKS_IN_A_PART = 32
 
 
 def save_plans(

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from int2ba.core.arrays import Floats, Ints, best_first, compiled
+from int2ba.core.arrays import Floats, Ints, compiled, keep_best
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.features.layout import CART, records
 from int2ba.core.features.shop import ShopDay
@@ -49,7 +49,7 @@ def _fill(
     found = ItemLists(np.zeros(len(chosen.start), np.int64), np.empty(len(rows), np.int32))
     in_cart, row_of = np.zeros(items, np.bool_), np.full(items, -1, np.int32)
     together, strongest = np.zeros(items, np.float32), np.zeros(items, np.float32)
-    counts, met = np.zeros(items, np.float32), np.empty(items, np.int32)
+    counts, met = np.zeros(items, np.float32), np.empty(items + 1, np.int32)
     end = 0
     for visit in range(len(visits.first)):
         cart, low = carts.item[carts.start[visit] : carts.start[visit + 1]], end
@@ -61,10 +61,13 @@ def _fill(
                 everyone, sales, shop.today, item, counts, together, strongest, met, meetings
             )
         companions = met[:meetings]
-        merit = together[companions] * (shop.demand[companions] > 0) * ~in_cart[companions]
-        best = best_first(merit, COMPANIONS)
+        pool, merit, size = companions.copy(), np.empty(meetings, np.float32), 0
+        for item in companions:
+            pool[size], merit[size] = item, together[item]
+            size += (shop.demand[item] > 0) & ~in_cart[item]
+        best = keep_best(pool[:size], merit[:size], COMPANIONS)
         own = chosen.item[chosen.start[visit] : chosen.start[visit + 1]]
-        for item in np.append(own, companions[best[merit[best] > 0]]):
+        for item in np.append(own, best):
             if row_of[item] < low and not in_cart[item]:
                 row_of[item], found.item[end] = end, item
                 end += 1
@@ -76,7 +79,12 @@ def _fill(
         overlaps = 0.0
         for basket in range(visits.first[visit], visits.end[visit]):
             lines = baskets.item[baskets.line_start[basket] : baskets.line_start[basket + 1]]
-            overlap = in_cart[lines].sum() / np.sqrt(len(lines) * max(len(cart), 1))
+            shared = 0
+            for item in lines:
+                shared += in_cart[item]
+            if shared == 0:
+                continue
+            overlap = shared / np.sqrt(len(lines) * len(cart))
             overlaps += overlap
             for item in lines:
                 if row_of[item] >= low:
@@ -118,18 +126,18 @@ def _follow(
             break
         end -= int(sales.totals[row, BASKETS])
     latest = holders[max(0, end - BASKETS_READ) : end]
+    counted = np.empty(BASKETS_READ * LARGEST_READ + 1, np.int32)
     share = np.float32(1 / (len(latest) + 5))
-    for adding in (True, False):  # the second pass clears the counts for the next item
-        for basket in latest:
-            lines = everyone.item[everyone.line_start[basket] : everyone.line_start[basket + 1]]
-            if len(lines) > LARGEST_READ:
-                continue
-            for other in lines:
-                if adding:
-                    if together[other] == 0:
-                        met[meetings] = other
-                        meetings += 1
-                    together[other] += share
-                counts[other] = counts[other] + share if adding else 0
-                strongest[other] = max(strongest[other], counts[other])
+    sold, line_start, distinct = everyone.item, everyone.line_start, 0
+    for basket in latest:
+        first, last = line_start[basket], line_start[basket + 1]
+        for line in range(first, last if last - first <= LARGEST_READ else first):
+            other = counted[distinct] = sold[line]
+            distinct += counts[other] == 0
+            counts[other] += share
+    for other in counted[:distinct]:
+        met[meetings] = other
+        meetings += together[other] == 0
+        together[other] += counts[other]
+        strongest[other], counts[other] = max(strongest[other], counts[other]), 0
     return meetings

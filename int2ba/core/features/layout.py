@@ -4,6 +4,8 @@ A share is scaled up, so that log1p acts on it as a logarithm. The compiled code
 name, through a record view of the same memory. Stored weights depend on this order.
 """
 
+from functools import cache
+
 import numpy as np
 
 from int2ba.core.arrays import Floats
@@ -66,4 +68,9 @@ CART = (
 
 def records(matrix: Floats, names: tuple[str, ...]) -> np.recarray:
     """The rows of a float32 matrix as records. Writing to one writes to the other."""
-    return matrix.view([(name, np.float32) for name in names]).reshape(-1).view(np.recarray)
+    return matrix.view(_record(names)).reshape(-1).view(np.recarray)
+
+
+@cache
+def _record(names: tuple[str, ...]) -> np.dtype:
+    return np.dtype((np.record, [(name, np.float32) for name in names]))

@@ -15,6 +15,8 @@ from torch import Tensor, nn
 
 from int2ba.core.arrays import Flags, Ints
 from int2ba.core.baskets import Baskets, Visits
+from int2ba.core.blocks import BLOCK
+from int2ba.core.devices import scale_of
 from int2ba.core.features.candidates import NARROW, WIDE
 from int2ba.core.features.layout import CART, FEATURES, GUESS_SCALE
 from int2ba.core.features.shop import shop_day
@@ -30,6 +32,7 @@ from int2ba.models.tokens import item_rows, item_tokens
 
 KINDS = ("item_id", *ATTRIBUTES)
 FEWEST_SALES = 10  # before an item's id gets an embedding
+FEWEST_BLOCKS, LARGEST_BLOCK = 16, 2048
 
 CHAIN_BASKETS, HEAD_BASKETS, CART_BASKETS = 300_000, 80_000, 15_000
 MOST_STRETCHES = 20  # of a week or more
@@ -142,6 +145,10 @@ class Int2Ba(Learner):
             return Scores(*chosen, scores.cpu().numpy())
 
         return score
+
+    def block(self, customers: int) -> int:
+        """Threads wait on each other between torch's calls, so few large blocks are faster."""
+        return min(max(customers // FEWEST_BLOCKS, BLOCK), LARGEST_BLOCK * scale_of(self.device))
 
     def widened(self) -> Self:
         wide = copy(self)
