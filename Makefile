@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint wheel lock
 
 demo: .venv/.installed
 	$(BIN)/int2ba demo
@@ -13,6 +13,10 @@ lint: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+wheel: .venv/.installed
+	.ci/wheel
 
 .venv/.installed: requirements.lock pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
@@ -23,5 +27,5 @@ lint: .venv/.installed
 # Needs uv. Torch's own GPU libraries are left out: they depend on which build of it pip finds.
 lock:
 	uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--extra airflow --extra demo --extra serve --group dev --constraint constraints.txt \
+		--extra airflow --extra demo --extra ray --extra serve --group dev --constraint constraints.txt \
 		| grep -Ev '^(nvidia-|cuda-|triton)' > requirements.lock

@@ -9,7 +9,7 @@ what the papers leave open.
 import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -113,13 +113,11 @@ def measures(hit: Flags, sizes: Ints, k: int) -> list[float]:
     ]
 
 
-def run(
-    history: History, protocol: Protocol, name: str, validating: bool, **changes: Any
-) -> Iterator[float]:
+def run(history: History, protocol: Protocol, name: str, validating: bool) -> Iterator[float]:
     test, validation = protocol.split(history)
     hidden = np.union1d(test, validation) if validating else test
     shown = history.only(~np.isin(np.arange(len(history.baskets.day)), hidden))
-    model = fitted(name, shown, int(history.baskets.day.max()), **changes)
+    model = fitted(name, shown, int(history.baskets.day.max()))
     for k in protocol.cuts:
         if isinstance(model, Intention2Basket):
             model.basket_size = k

@@ -103,12 +103,11 @@ class NoIntentions(Int2Ba):
         return None
 
 
-def fitted(name: str, history: History, through: int, seed: int = 0, **changes: Any) -> Model:
-    """Any of our models or the peers, trained up to `through`. `changes` set its attributes."""
+def fitted(name: str, history: History, through: int, seed: int = 0) -> Model:
+    """Any of our models or the peers, trained up to `through`."""
     if name in UNTRAINED or name == Als.name:
         return Als() if name == Als.name else UNTRAINED[name]()
     learners = {**LEARNERS, LightGbm.name: LightGbm, NoIntentions.name: NoIntentions}
     model: Learner = learners[name](torch.device("cpu"))
-    vars(model).update(changes)
     model.fit(Lesson(history, through, seed=seed))
     return model

@@ -1,10 +1,12 @@
 """A seeded shop with skewed popularity, tastes, habits and weekly promotions."""
 
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from int2ba.core.history import History
 
@@ -74,3 +76,10 @@ def synthetic_history(customers: int, items: int) -> History:
     return History.from_tables(
         lines.group_by(["user_id", "day", "item_id"]).aggregate([]), catalogue
     )
+
+
+def write_shop(customers: int, folder: Path) -> None:
+    """A year of such a shop, with a tenth as many items as customers."""
+    tables = synthetic_shop(customers, max(customers // 10, 300), days=365)
+    for name, table in zip(("transactions", "items"), tables, strict=True):
+        pq.write_table(table, folder / f"{name}.parquet")

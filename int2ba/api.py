@@ -17,11 +17,11 @@ from int2ba.endpoint.request import read_request
 from int2ba.errors import DataError, UsageError
 from int2ba.job import Order, run_job
 from int2ba.settings import Settings, load_settings
-from int2ba.stages import evaluate as evaluation
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
 from int2ba.store.records import Run
 from int2ba.store.release import Release
+from int2ba.trials import evaluate as evaluation
 
 Table: TypeAlias = pd.DataFrame | Path | str
 
@@ -54,7 +54,12 @@ def run(
 ) -> Results:
     """Runs the whole job. Other keywords are settings, such as `home`, `model` or `train`."""
     with _settings(transactions, items, config, settings) as chosen:
-        order = Order(_day(as_of), False, allow_shrink, deploy, settings.get("train"))
+        order = Order(
+            as_of=_day(as_of),
+            allow_shrink=allow_shrink,
+            deploy=deploy,
+            asked_training=settings.get("train"),
+        )
         record = run_job(chosen, order)
     return Results(Home(chosen.home).results, record)
 

@@ -29,7 +29,7 @@ LEASE = timedelta(minutes=15)
 LAST_ZONE_ON_EARTH = timezone(timedelta(hours=-12))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Order:
     """What is asked of one run, beyond the settings."""
 
@@ -43,7 +43,7 @@ class Order:
 
 
 def run_job(settings: Settings, order: Order) -> Run:
-    home = _home_for(settings)
+    home = home_for(settings)
     with home.locked():
         run = _begin(home, settings, order)
         try:
@@ -57,17 +57,15 @@ def run_job(settings: Settings, order: Order) -> Run:
 
 
 @contextmanager
-def trial_run(
-    settings: Settings, stages: Sequence[str], order: Order | None = None
-) -> Iterator[tuple[Home, Run]]:
+def trial_run(settings: Settings, stages: Sequence[str]) -> Iterator[tuple[Home, Run]]:
     """Runs the first stages in a temporary home, for commands that only look at the data."""
     with TemporaryDirectory() as folder:
         forgotten = Forgotten.of(Home(settings.home))
         settings = settings.model_copy(update={"home": Path(folder)})
-        home = _home_for(settings)
+        home = home_for(settings)
         home.set_up()
         forgotten.save(home)
-        run = _begin(home, settings, order or Order())
+        run = _begin(home, settings, Order())
         for stage in stages:
             _perform(home, settings, run, stage)
         yield home, run
@@ -75,7 +73,7 @@ def trial_run(
 
 def begin(settings: Settings, order: Order) -> str:
     """Opens a run for a scheduler, and returns its id for `run_stage`."""
-    home = _home_for(settings)
+    home = home_for(settings)
     with home.locked():
         return _begin(home, settings, order).id
 
@@ -97,7 +95,7 @@ def run_stage(settings: Settings, run_id: str, stage: str) -> Run:
     return run
 
 
-def _home_for(settings: Settings) -> Home:
+def home_for(settings: Settings) -> Home:
     if settings.source.transactions is None:
         raise UsageError("Name the purchases with --transactions, or source.transactions.")
     return Home(settings.home)

@@ -13,11 +13,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
-import pyarrow.parquet as pq
 
+import int2ba
 from benchmarks.speed import endpoint, models, nights, reading
-from benchmarks.speed.timing import Figures, Shop, apart
-from benchmarks.synthetic import synthetic_shop
+from benchmarks.speed.timing import Shop, apart
+from benchmarks.synthetic import write_shop
 from benchmarks.tables import print_table
 
 PARTS = {
@@ -29,13 +29,6 @@ PARTS = {
     "paper": models.paper,
     "training": models.training,
 }
-
-
-def write_shop(customers: int, folder: Path) -> Figures:
-    tables = synthetic_shop(customers, max(customers // 10, 300), days=365)
-    for name, table in zip(("transactions", "items"), tables, strict=True):
-        pq.write_table(table, folder / f"{name}.parquet")
-    return {}
 
 
 def measure(name: str, data: Path, scratch: Path, parts: list[str], repeats: int) -> None:
@@ -51,6 +44,13 @@ def measure(name: str, data: Path, scratch: Path, parts: list[str], repeats: int
     print_table(["Measure", "Int2Ba", "Peer", "Its figure", "Ratio"], measured)
 
 
+def _warm_up() -> None:
+    """A first night ever also compiles the code, which is not to be timed."""
+    with TemporaryDirectory() as folder:
+        write_shop(500, Path(folder))
+        int2ba.run(Path(folder) / "transactions.parquet", home=Path(folder) / "home")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="*")
@@ -60,6 +60,7 @@ def main() -> None:
     asked = parser.parse_args()
     if not asked.folders and not asked.synthetic:
         parser.error("give a folder, or --synthetic")
+    _warm_up()
     for shop in (*asked.folders, *asked.synthetic):
         with TemporaryDirectory() as folder:
             scratch = Path(folder)

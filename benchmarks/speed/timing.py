@@ -47,16 +47,18 @@ def medians(rounds: Iterable[Figures]) -> Figures:
     return {name: median(figures[name] for figures in taken) for name in taken[0]}
 
 
-def apart(work: Callable[..., Figures], *arguments: object) -> Figures:
+def apart(work: Callable[..., Figures | None], *arguments: object) -> Figures:
     """Runs `work` in a new process, and adds its "peak" in bytes, or that of its largest child."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(_with_peak, work, *arguments).result()
 
 
-def _with_peak(work: Callable[..., Figures], *arguments: object) -> Figures:
-    figures = work(*arguments)
-    whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
-    return figures | {"peak": 1024 * max(resource.getrusage(who).ru_maxrss for who in whose)}
+def _with_peak(work: Callable[..., Figures | None], *arguments: object) -> Figures:
+    figures = work(*arguments) or {}
+    # Not getrusage for this process, which would start from the size of its parent.
+    own = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+    largest_child = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    return figures | {"peak": 1024 * max(int(own), largest_child)}
 
 
 def shown(time_taken: float, peak: float | None = None) -> str:

@@ -13,11 +13,11 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 from int2ba.atomic import write_text
-from int2ba.errors import Int2BaError, UsageError
+from int2ba.errors import Int2BaError
+from int2ba.job import home_for
 from int2ba.processes import require_free, supervised
 from int2ba.settings import Settings, settings_file
 from int2ba.shipped import SHIPPED
-from int2ba.store.home import Home
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +29,7 @@ SERVERS = (["api-server"], ["scheduler", "--skip-serve-logs"], ["dag-processor"]
 def run_airflow(settings: Settings, config: Path | None) -> None:
     if not find_spec("airflow"):
         raise Int2BaError('Airflow is not installed. Install the "airflow" extra of Int2Ba.')
-    if settings.source.transactions is None:
-        raise UsageError("Name the purchases with --transactions, or source.transactions.")
-    home, url = Home(settings.home), f"http://127.0.0.1:{settings.airflow.port}"
+    home, url = home_for(settings), f"http://127.0.0.1:{settings.airflow.port}"
     require_free("127.0.0.1", [settings.airflow.port])
     home.set_up()
     folder = home.root / "airflow"

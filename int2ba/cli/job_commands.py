@@ -58,9 +58,14 @@ def run(
     )
     from int2ba.job import Order, run_job
 
-    run_job(
-        settings, Order(as_of.date() if as_of else None, scheduled, allow_shrink, deploy, train)
+    order = Order(
+        as_of=as_of.date() if as_of else None,
+        scheduled=scheduled,
+        allow_shrink=allow_shrink,
+        deploy=deploy,
+        asked_training=train,
     )
+    run_job(settings, order)
 
 
 @app.command()

@@ -53,7 +53,7 @@ def check(
         config, home=home, source={"transactions": transactions, "items": items}
     )
     from int2ba.cli.checking import print_purchases, show_reading
-    from int2ba.stages.check import check
+    from int2ba.trials.check import check
 
     with check(settings, as_of.date() if as_of else None) as checked:
         if not print_rows:
@@ -86,7 +86,7 @@ def evaluate(
     """Compare models on your own data, by replaying past nights."""
     source = {"transactions": transactions, "items": items}
     settings = load_settings(config, home=home, source=source, device=device, seed=seed)
-    from int2ba.stages.evaluate import USUAL_MODELS, evaluate
+    from int2ba.trials.evaluate import USUAL_MODELS, evaluate
 
     names = ",".join(models or USUAL_MODELS).replace(",", " ").split()
     comparison = evaluate(settings, names, against, start.date() if start else None, nights)

@@ -14,7 +14,7 @@ from int2ba.core.history import History
 from int2ba.core.planning import Plans
 from int2ba.core.rules import Rules
 from int2ba.core.storage import map_table, save_table
-from int2ba.database import connect, literal, step
+from int2ba.database import bound_memory, connect, literal, step
 from int2ba.errors import Int2BaError, UsageError
 from int2ba.ids import customer_id
 from int2ba.models.registry import erase_token
@@ -48,7 +48,7 @@ def forget(settings: Settings, user: str) -> None:
         live, found = home.live(), False
         revised = live.model_copy(update={"revision": live.revision + 1})
         for run in map(home.run, live.releases):
-            with building(home.root / "runs" / revised.version(run.id)) as folder:
+            with building(home.folder_of(revised.version(run.id))) as folder:
                 found |= _copy_without(home.folder(run), folder, user)
         if live.releases:
             go_live(home, revised)
@@ -93,6 +93,7 @@ def _delete_from(file: Path, user: str) -> None:
     """A delete leaves the bytes in a DuckDB file, so the rest is copied to a new one."""
     try:
         with building(file) as clean, connect() as db:
+            bound_memory(db, clean.with_suffix(".spilled"))
             db.execute(f"attach {literal(file)} as kept")
             for table in step(db, "forget/customer_tables"):
                 db.execute(f"delete from {table['path']} where user_id::varchar = $1", [user])

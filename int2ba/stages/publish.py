@@ -37,9 +37,7 @@ def go_live(home: Home, live: Live, undone: str | None = None) -> list[str]:
     run.status = "published"
     if undone:
         records[undone].status = "rolled back"
-    name = results.build(
-        home, home.root / "runs" / live.version(run.id), run, list(records.values())
-    )
+    name = results.build(home, home.folder_of(live.version(run.id)), run, list(records.values()))
     remove(home.report)  # better none than one that outlives what it shows
     home.save_live(live.model_copy(update={"results": name}))
     if undone:

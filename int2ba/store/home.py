@@ -50,7 +50,10 @@ class Home:
         return {archive.stem.rpartition("-")[2] for archive in archives}
 
     def folder(self, run: Run) -> Path:
-        return self.root / "runs" / self.live().version(run.id)
+        return self.folder_of(self.live().version(run.id))
+
+    def folder_of(self, version: str) -> Path:
+        return self.root / "runs" / version
 
     def extract(self, run: Run) -> Path:
         return self.folder(run) / "extract.duckdb"

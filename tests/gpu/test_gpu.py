@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from benchmarks.synthetic import synthetic_history
+from int2ba.core.descent import descend
 from int2ba.core.devices import choose_device
 from int2ba.core.replay import replay
 from int2ba.models.learning import Lesson
@@ -46,13 +47,15 @@ def test_the_gpu_agrees_with_the_cpu(name, known, tmp_path):
     assert on_gpu.ndcg_at_10().mean() == pytest.approx(trained_on_cpu.ndcg_at_10().mean(), rel=0.05)
 
 
-def test_a_nearly_full_gpu_still_trains_and_plans(known):
-    roomy = judged(trained("int2ba", GPU, known), known)
+def test_a_batch_that_cannot_fit_goes_in_pieces():
+    net, sizes = torch.nn.Linear(1, 1).to(GPU), []
+    for_each_row = torch.cuda.mem_get_info()[1] // 40
+
+    def loss(batch):
+        torch.empty(len(batch) * for_each_row, dtype=torch.uint8, device=GPU)
+        sizes.append(len(batch))
+        return net(torch.from_numpy(batch).to(GPU).float()[:, None]).square().mean()
+
+    descend(net, loss, [np.arange(64)], [0.1])
     torch.cuda.empty_cache()
-    allowed = torch.cuda.memory_reserved() + (48 << 20)
-    torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
-    try:
-        tight = judged(trained("int2ba", GPU, known), known)
-    finally:
-        torch.cuda.set_per_process_memory_fraction(1.0)
-    assert tight.ndcg_at_10().mean() == pytest.approx(roomy.ndcg_at_10().mean(), rel=0.05)
+    assert sum(sizes) == 64 and max(sizes) <= 32

@@ -166,7 +166,7 @@ def test_a_home_that_was_copied_without_its_link_carries_on(first_night, shop, t
 
 def test_a_scheduled_run_keeps_the_home_between_its_stages(home, shop, monkeypatch):
     settings = load_settings(source=shop.files, home=home)
-    run_id = job.begin(settings, job.Order(day(95), key="nightly/1"))
+    run_id = job.begin(settings, job.Order(as_of=day(95), key="nightly/1"))
     job.run_stage(settings, run_id, "extract")
     with pytest.raises(BusyError, match="nightly/1 is under way"):
         job.begin(settings, job.Order(key="weekly/1"))
@@ -179,7 +179,7 @@ def test_a_scheduled_run_keeps_the_home_between_its_stages(home, shop, monkeypat
 
 def test_each_stage_is_safe_to_repeat(home, shop):
     settings = load_settings(source=shop.files, home=home)
-    run_id = job.begin(settings, job.Order(day(95), key="nightly/1"))
+    run_id = job.begin(settings, job.Order(as_of=day(95), key="nightly/1"))
     for stage in job.STAGES:
         job.run_stage(settings, run_id, stage)
         job.run_stage(settings, run_id, stage)
@@ -198,7 +198,7 @@ def test_a_run_that_is_cleared_later_keeps_its_day(home, shop):
 def test_a_rollback_ends_a_run_that_is_under_way(home, shop):
     assert_next_run_succeeds(shop, home)
     settings = load_settings(source=shop.files, home=home)
-    run_id = job.begin(settings, job.Order(day(96), key="nightly/1"))
+    run_id = job.begin(settings, job.Order(as_of=day(96), key="nightly/1"))
     rollback(settings)
     with pytest.raises(int2ba.Int2BaError, match="replaced run"):
         job.run_stage(settings, run_id, "extract")

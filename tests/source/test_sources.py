@@ -25,7 +25,7 @@ from int2ba.job import trial_run
 from int2ba.settings import load_settings
 from int2ba.source import delimited, reader
 from int2ba.stages import extract
-from int2ba.stages.check import check
+from int2ba.trials.check import check
 from tests.shops import cli, day, frame, query
 from tests.source.test_exports import days, purchases
 

@@ -6,6 +6,7 @@ network rates a week's baskets for the head before it learns from them, just as 
 """
 
 from copy import copy
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from torch import Tensor, nn
 from int2ba.core.arrays import Flags, Ints
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.blocks import BLOCK
-from int2ba.core.devices import scale_of
+from int2ba.core.devices import Fitting, scale_of
 from int2ba.core.features.candidates import NARROW, WIDE
 from int2ba.core.features.layout import CART, FEATURES, GUESS_SCALE
 from int2ba.core.features.shop import shop_day
@@ -126,12 +127,16 @@ class Int2Ba(Learner):
             train_head(head, examples, lesson, HEAD_EPOCHS, HEAD_RATE)
 
         train(self.net.head, examples)
-        with torch.no_grad():
-            for n, part in enumerate(with_carts):
-                features = self.net.with_score(part.features.to(self.device))
-                with_carts[n] = part._replace(features=features.cpu())
+        for n, part in enumerate(with_carts):
+            scored = Fitting().attempt(len(part.features), partial(self._scored, part.features))
+            with_carts[n] = part._replace(features=scored)
         if with_carts:
             train(self.net.cart_head, Examples.joined(with_carts))
+
+    @torch.no_grad()
+    def _scored(self, features: Tensor, pieces: list[slice]) -> Tensor:
+        parts = (features[rows].to(self.device) for rows in pieces or [slice(0)])
+        return torch.cat([self.net.with_score(part).cpu() for part in parts])
 
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
         shop, vectors = shop_day(history, today, eligible), self.vectors(history)

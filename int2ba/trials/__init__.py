@@ -1,0 +1,1 @@
+"""Work that runs the first stages in a temporary home, and publishes nothing."""
