@@ -72,5 +72,6 @@ def endpoint(shop: Shop) -> Iterator[Row]:
             for (name, _), theirs in zip(PEERS.values(), peers, strict=True):
                 ratio = times(theirs["rate"], ours["rate"])
                 yield Row(f"{who}: with a cart", _shown(ours), name, _shown(theirs), ratio)
-        own = max(child.memory_full_info().uss for child in server.family() if "py" in child.name())
-        yield Row("Endpoint: a worker's own memory", f"{own / 1e9:.1f} GB")
+        workers = [child.memory_info() for child in server.family() if "py" in child.name()]
+        own = max(memory.rss - memory.shared for memory in workers)
+        yield Row("Endpoint: a worker's memory, less mapped files", f"{own / 1e9:.1f} GB")
