@@ -20,7 +20,7 @@ DRAIN = 2.0  # seconds; TorchServe drops requests still queued for a version tha
 STARTUP = 60.0  # seconds for a server that has just begun to open its ports
 
 
-def archive(home: Home, version: str, serving: Serving, handler: Path = HANDLER) -> Path:
+def archive(home: Home, version: str, serving: Serving, handler: Path | None = None) -> Path:
     """A version names a run. Its archive holds the handler; the data stays in the home folder."""
     from model_archiver import ModelArchiver, ModelArchiverConfig
 
@@ -35,7 +35,7 @@ def archive(home: Home, version: str, serving: Serving, handler: Path = HANDLER)
         ModelArchiver.generate_model_archive(
             ModelArchiverConfig(
                 model_name=MODEL,
-                handler=str(handler),
+                handler=str(handler or HANDLER),
                 version=version,
                 config_file=str(config),
                 export_path=str(made.parent),

@@ -52,10 +52,9 @@ def test_no_request_fails_during_ten_deploys_and_a_rollback(home, shop):
 
 def test_broken_and_killed_deploys_leave_a_version_serving(home, shop, tmp_path, monkeypatch):
     with running(Endpoint(home)) as endpoint:
-        (tmp_path / "serving").mkdir()
-        (tmp_path / "serving/handler.py").write_text("raise ImportError('broken')")
+        (tmp_path / "handler.py").write_text("raise ImportError('broken')")
         with monkeypatch.context() as patch:
-            patch.setattr(deployment, "SHIPPED", tmp_path)
+            patch.setattr(deployment, "HANDLER", tmp_path / "handler.py")
             with pytest.raises(int2ba.Int2BaError, match="Version 000001 still answers"):
                 night(shop, home, 91)
         assert endpoint.as_of() == str(day(90))
