@@ -10,5 +10,5 @@ from int2ba.settings import Settings, Source
 def load_history(folder: Path) -> History:
     """The folder holds transactions.parquet and items.parquet."""
     source = Source(transactions=folder / "transactions.parquet", items=folder / "items.parquet")
-    with trial_run(Settings(source=source), ["extract"]) as (home, run):
-        return History.load(home.history(run))
+    with trial_run(Settings(source=source), ["extract"]) as trial:
+        return History.load(trial.folder.history)

@@ -51,7 +51,7 @@ def main() -> None:
             run = int2ba.run(*files, as_of=asked.start + timedelta(night), home=home.root).run
             modes[f"{run.training}, {run.decision} model planned"] += 1
             if night == 0:
-                first = History.load(home.history(run))
+                first = History.load(home.folder(run).history)
             targets = history.baskets.returning(run.day, run.day)
             if night % asked.every == asked.every - 1 and len(targets):
                 fresh = fitted("int2ba", history, last_training_day(history, run.day))

@@ -15,13 +15,19 @@ Connection = duckdb.DuckDBPyConnection
 MEMORY, MEMORY_FOR_EACH_THREAD = 2 << 30, 256 << 20  # bytes
 
 
-def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
+def connect(
+    path: Path | None = None, *, read_only: bool = False, spill: Path | None = None
+) -> Connection:
+    """With `spill`, memory is bounded, and what does not fit goes to a folder beside that path."""
     db = duckdb.connect(
         path or ":memory:",
         read_only=read_only,
         config={"autoinstall_known_extensions": False, "storage_compatibility_version": "v1.0.0"},
     )
     db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
+    if spill:
+        folder = literal(spill.with_suffix(".spilled"))
+        db.execute(f"set memory_limit = '{memory_limit()}'; set temp_directory = {folder}")
     return db
 
 
@@ -33,16 +39,9 @@ def memory_limit() -> str:
     return f"{min(allowed['bytes'], max(MEMORY, allowed['threads'] * MEMORY_FOR_EACH_THREAD))}B"
 
 
-def bound_memory(db: Connection, spill_folder: Path) -> None:
-    db.execute(
-        f"set memory_limit = '{memory_limit()}'; set temp_directory = {literal(spill_folder)}"
-    )
-
-
 @contextmanager
 def new_database(path: Path) -> Iterator[Connection]:
-    with connect(path) as db:
-        bound_memory(db, path.with_suffix(".spilled"))
+    with connect(path, spill=path) as db:
         yield db
         db.execute("checkpoint")  # closing would do it too, but keeps quiet if the disk is full
 

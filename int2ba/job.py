@@ -13,11 +13,12 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from int2ba.errors import BusyError, Int2BaError, UsageError
 from int2ba.settings import Settings
 from int2ba.store.forgotten import Forgotten
-from int2ba.store.home import Home
+from int2ba.store.home import Home, RunFolder
 from int2ba.store.pruning import prune
 from int2ba.store.records import Run, now
 from int2ba.store.recovery import settle
@@ -42,6 +43,12 @@ class Order:
     due: datetime = field(default_factory=now)
 
 
+class Trial(NamedTuple):
+    settings: Settings  # with the temporary home
+    folder: RunFolder
+    run: Run
+
+
 def run_job(settings: Settings, order: Order) -> Run:
     home = home_for(settings)
     with home.locked():
@@ -57,7 +64,7 @@ def run_job(settings: Settings, order: Order) -> Run:
 
 
 @contextmanager
-def trial_run(settings: Settings, stages: Sequence[str]) -> Iterator[tuple[Home, Run]]:
+def trial_run(settings: Settings, stages: Sequence[str]) -> Iterator[Trial]:
     """Runs the first stages in a temporary home, for commands that only look at the data."""
     with TemporaryDirectory() as folder:
         forgotten = Forgotten.of(Home(settings.home))
@@ -68,7 +75,7 @@ def trial_run(settings: Settings, stages: Sequence[str]) -> Iterator[tuple[Home,
         run = _begin(home, settings, Order())
         for stage in stages:
             _perform(home, settings, run, stage)
-        yield home, run
+        yield Trial(settings, home.folder(run), run)
 
 
 def begin(settings: Settings, order: Order) -> str:
@@ -88,7 +95,7 @@ def run_stage(settings: Settings, run_id: str, stage: str) -> Run:
             if run_id == home.runs()[-1].id:
                 settle(home)  # it may have been killed just after publishing
             log.info(f"Run {run_id} was published. To plan again, repeat it from the first task.")
-        elif not home.folder(run).exists():
+        elif not home.folder(run).path.exists():
             raise Int2BaError(f"A later run or a rollback replaced run {run_id}. Start a new run.")
         else:
             _perform(home, settings, run, stage)
@@ -124,7 +131,8 @@ def _begin(home: Home, settings: Settings, order: Order) -> Run:
         as_of=order.as_of or next(fixed, None),
     )
     home.save(run)
-    home.folder(run).mkdir()  # whoever takes the home over prunes it, which ends this run's claim
+    # Whoever takes the home over prunes the folder, which ends this run's claim.
+    home.folder(run).path.mkdir()
     return run
 
 
@@ -137,12 +145,10 @@ def _perform(home: Home, settings: Settings, run: Run, stage: str) -> None:
     try:
         work(settings, run)
     except BaseException as error:
-        run.status = "published" if run.id in home.live().releases else "failed"
-        run.error = str(error) or type(error).__name__
+        run.status, run.error = "failed", str(error) or type(error).__name__
         with suppress(OSError):  # the disk may be full
             home.save(run)
         raise
     run.seconds[stage] = round(time.perf_counter() - started, 3)
-    run.status = "published" if run.id in home.live().releases else "running"
     run.stage = None
     home.save(run)

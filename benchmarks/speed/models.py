@@ -27,7 +27,7 @@ JUDGED_DAYS = 14
 
 def _history(home: Path) -> tuple[History, int]:
     run = Home(home).require_published()
-    return History.load(Home(home).history(run)), run.day
+    return History.load(Home(home).folder(run).history), run.day
 
 
 def als(home: Path) -> Figures:

@@ -21,7 +21,7 @@ CART_ITEMS = 3
 def requests_with_carts(shop: Shop, count: int) -> list[dict[str, Any]]:
     """Random customers, with items drawn as often as they sell."""
     home, random = Home(shop.home), np.random.default_rng(0)
-    history = History.load(home.history(home.require_published()))
+    history = History.load(home.folder(home.require_published()).history)
     users = history.customers.ids.take(random.integers(len(history.customers), size=count))
     carts = random.choice(history.baskets.item, (count, CART_ITEMS))
     return [

@@ -84,7 +84,7 @@ class Calibration:
 def _regress(inputs: Floats, bought: Flags, prior: Floats, least: Floats) -> Floats:
     """Logistic weights of at least `least`, with a squared pull to the prior.
 
-    Newton's method needs a tenth of the passes of scipy's bounded solver.
+    With so few weights, Newton's method is faster than scipy's bounded solver.
     """
 
     def loss(weights: Floats) -> float:

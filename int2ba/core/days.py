@@ -9,5 +9,9 @@ def day_number(day: date) -> int:
     return (day - EPOCH).days
 
 
+def day_of(text: str) -> int:
+    return day_number(date.fromisoformat(text))
+
+
 def day_date(number: int) -> date:
     return EPOCH + timedelta(days=int(number))

@@ -45,10 +45,6 @@ class Rules:
         """`rows` are places in `customers`, or -1."""
         return self.exclusions.take(rows % (len(self.customers) + 1))
 
-    def excluded_for(self, user: str) -> Ints:
-        (start, items), row = self.exclusions, self.customers.find(user)
-        return items[start[row] : start[row + 1]] if row >= 0 else items[:0]
-
     def without(self, user: str) -> Self:
         gone = self.customers.find(user)
         others = np.flatnonzero(np.arange(len(self.customers) + 1) != gone)

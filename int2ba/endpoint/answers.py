@@ -36,13 +36,14 @@ class Question(NamedTuple):
     way: Way
     customer: int  # -1 if the history lacks them
     cart: Ints
-    barred: Ints
+    ruled: int  # their place among those with exclusions, or -1
+    exclude: Ints
     bought: list[tuple[int, int]]  # the day and item of each purchase that the request adds
 
 
 def question(release: Release, request: Request) -> Question:
     user, today = customer_id(request.user_id), release.run.day
-    customer, rules = release.history.customers.find(user), release.rules
+    customer = release.history.customers.find(user)
     bought = []
     for basket in request.history:
         if not 0 < day_number(basket.date) <= today + DAYS_AHEAD:
@@ -54,11 +55,9 @@ def question(release: Release, request: Request) -> Question:
         bought += [(day, item) for item in _known_items(release, basket.items).tolist()]
     cart = _known_items(release, request.cart)
     stored = customer >= 0 and request.k <= RANKS and not (len(cart) or bought or request.exclude)
-    barred = np.concatenate(
-        [rules.excluded_for(user), cart, _known_items(release, request.exclude)]
-    )
+    ruled, exclude = release.rules.customers.find(user), _known_items(release, request.exclude)
     way = Way(stored, customer < 0 and not bought, len(cart) > 0, bool(bought))
-    return Question(request, way, customer, cart, barred, bought)
+    return Question(request, way, customer, cart, ruled, exclude, bought)
 
 
 def answers(release: Release, questions: Sequence[Question]) -> list[dict[str, Any]]:
@@ -92,7 +91,12 @@ def _plans(release: Release, way: Way, questions: list[Question]) -> Plans:
         visits = baskets.next_visits(customers)
     carts = _lists([q.cart for q in questions]) if way.with_cart else None
     planner = release.stranger_planner if way.stranger else release.planner
-    return planner.plan(baskets, visits, k, _lists([q.barred for q in questions]), carts)
+    start, ruled = release.rules.excluded(np.array([q.ruled for q in questions]))
+    barred = [
+        np.concatenate([ruled[start[n] : start[n + 1]], q.cart, q.exclude])
+        for n, q in enumerate(questions)
+    ]
+    return planner.plan(baskets, visits, k, _lists(barred), carts)
 
 
 def _lists(items: list[Ints]) -> ItemLists:

@@ -20,7 +20,7 @@ DRAIN = 2.0  # seconds; TorchServe drops requests still queued for a version tha
 STARTUP = 60.0  # seconds for a server that has just begun to open its ports
 
 
-def archive(home: Home, version: str, serving: Serving, handler: Path | None = None) -> Path:
+def archive(home: Home, version: str, serving: Serving, handler: Path) -> Path:
     """A version names a run. Its archive holds the handler; the data stays in the home folder."""
     from model_archiver import ModelArchiver, ModelArchiverConfig
 
@@ -35,7 +35,7 @@ def archive(home: Home, version: str, serving: Serving, handler: Path | None = N
         ModelArchiver.generate_model_archive(
             ModelArchiverConfig(
                 model_name=MODEL,
-                handler=str(handler or HANDLER),
+                handler=str(handler),
                 version=version,
                 config_file=str(config),
                 export_path=str(made.parent),
@@ -60,7 +60,7 @@ def update_endpoint(home: Home) -> str | None:
             # Registering finishes without us, so a killed deploy may have left a version half made.
             if version != previous and not registered.get(version):
                 server.unregister(version)
-                server.register(archive(home, version, serving))
+                server.register(archive(home, version, serving, HANDLER))
             _check(server, home, run, version)
         except EndpointError as error:
             if version != previous:
@@ -108,7 +108,7 @@ def _check(server: TorchServe, home: Home, run: Run, version: str) -> None:
     """TorchServe's ping says "healthy" even when workers are dead, so ask for real plans."""
     from int2ba.core.history import History
 
-    customer = History.load(home.history(run)).customers[0]
+    customer = History.load(home.folder(run).history).customers[0]
     for request in ({"user_id": customer}, {"user_id": customer, "k": 21}):
         reply = server.predict(request, version)
         if (

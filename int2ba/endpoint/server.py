@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from int2ba.atomic import remove, write_text
 from int2ba.endpoint.client import MODEL
-from int2ba.endpoint.deployment import archive, forget_archives, update_endpoint
+from int2ba.endpoint.deployment import HANDLER, archive, forget_archives, update_endpoint
 from int2ba.endpoint.request import MAX_BODY_BYTES
 from int2ba.errors import Int2BaError
 from int2ba.processes import require_free, supervised
@@ -113,6 +113,8 @@ def _configure(home: Home, serving: Serving) -> str:
         "metrics_mode": "prometheus",
     }
     if run := home.published():
-        properties["load_models"] = archive(home, home.live().version(run.id), serving).name
+        properties["load_models"] = archive(
+            home, home.live().version(run.id), serving, HANDLER
+        ).name
     write_text(folder / "config.properties", "".join(f"{k}={v}\n" for k, v in properties.items()))
     return "config.properties"

@@ -25,10 +25,10 @@ def each_night(
     if name in UNTRAINED:
         yield from [UNTRAINED[name]()] * len(days)
         return
-    model, seen, fully_trained = LEARNERS[name](device), None, None
+    model, seen, fully_trained = LEARNERS[name](device), 0, None
     for day in days:
         through = last_training_day(history, day)
-        if seen is None or full_training_is_due(fully_trained, through):
+        if full_training_is_due(fully_trained, through):
             if not enough_to_learn(history, through):
                 raise DataError(
                     f"There are too few baskets before the first night to train {name}. "

@@ -1,22 +1,17 @@
 """One night's training, described so that this process or a team elsewhere can carry it out."""
 
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 
 import torch
 
-from int2ba.core.days import day_number
+from int2ba.core.days import day_of
 from int2ba.core.descent import ALONE, Team
 from int2ba.core.history import History
 from int2ba.models.learning import Learner, Lesson, Progress, silently
 from int2ba.models.registry import LEARNERS, Manifest, load_learner, read_manifest
 
 FULL_TRAINING_EVERY = 28  # days, under --train auto
-
-
-def day_of(text: str) -> int:
-    return day_number(date.fromisoformat(text))
 
 
 def full_training_is_due(fully_trained_through: int | None, through: int) -> bool:

@@ -14,9 +14,9 @@ from int2ba.core.history import History
 from int2ba.core.storage import map_table
 from int2ba.database import connect, step
 from int2ba.report.charts import accuracy_chart, calibration_chart
-from int2ba.store.home import Home
+from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
-from int2ba.store.records import Bin, Run
+from int2ba.store.records import Bin
 
 RECENT_RUNS = 10
 CALIBRATION_RUNS = 28
@@ -28,11 +28,8 @@ SHOWN_ROWS, SHOWN_BASKETS, SHOWN_ITEMS = 8, 4, 6
 def write_report(home: Home, file: Path) -> None:
     run, runs = home.require_published(), home.runs()
     with connect() as db:
-        db.register("item_intentions", map_table(home.plans(run) / "item_intentions.arrow"))
+        db.register("item_intentions", map_table(home.folder(run).item_intentions))
         step(db, "publish/intentions")
-        runs = [
-            run.model_copy(update={"status": "published"}) if r.id == run.id else r for r in runs
-        ]
         step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
         days, intentions = step(db, "read/recent_accuracy"), step(db, "read/intentions")
     observed = [b for record in runs[-CALIBRATION_RUNS:] for b in record.reliability]
@@ -48,7 +45,7 @@ def write_report(home: Home, file: Path) -> None:
         calibration_chart=calibration_chart(bins) if bins else None,
         calibration_observed=bool(observed),
         intentions=intentions,
-        examples=_examples(home, run),
+        examples=_examples(home.folder(run)),
     )
     with building(file.absolute()) as path:
         path.touch(mode=0o600)  # it shows customers' purchases
@@ -63,8 +60,8 @@ def _merged(bins: list[Bin]) -> list[Bin]:
     return [b for b in merged if b.rows >= FEWEST_IN_A_BIN]
 
 
-def _examples(home: Home, run: Run) -> list[dict[str, Any]]:
-    history, plans = History.load(home.history(run)), StoredPlans(home.plans(run))
+def _examples(folder: RunFolder) -> list[dict[str, Any]]:
+    history, plans = History.load(folder.history), StoredPlans(folder.plans)
     baskets = history.baskets
     by_visits = np.argsort(np.diff(baskets.start), stable=True)
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import duckdb
 
-from int2ba.database import bound_memory, connect, literal, step
+from int2ba.database import connect, literal, step
 from int2ba.errors import DataError, UsageError
 from int2ba.source.export import Export, Opening
 from int2ba.text import decoded
@@ -56,8 +56,7 @@ def open_query(file: Path, opening: Opening) -> Iterator[Export]:
 
     sql, copy = PLACEHOLDER.sub(fill, decoded(file.read_bytes())), opening.scratch / "query.duckdb"
     try:
-        with connect() as db:
-            bound_memory(db, copy.with_suffix(".spilled"))
+        with connect(spill=copy) as db:
             db.execute(f"set file_search_path = {literal(file.parent)}")
             rows = db.sql(sql)
             if rows is None:

@@ -141,9 +141,10 @@ def _read_dates(db: Connection, where: str, date_format: str | None) -> None:
 
 def _decimal_mark(db: Connection, file: str, chosen: str | None) -> str:
     """Unless one is chosen, the file's numbers must show whether 1.234 is about one or 1234."""
-    seen = {row["mark"]: row["example"] for row in step(db, "extract/decimal_marks")}
+    step(db, "extract/number_cells")
     if chosen:
         return chosen
+    seen = {row["mark"]: row["example"] for row in step(db, "extract/decimal_marks")}
     marks = seen.keys() & {".", ","}
     if "either" in seen and len(marks) != 1:
         raise DataError(

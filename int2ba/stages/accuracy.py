@@ -18,7 +18,7 @@ MOST_SCORED = 100_000
 
 def score_published(home: Home, earlier: Run, run: Run) -> tuple[list[Accuracy], list[Bin]]:
     """Each day since `earlier`'s plans on which their customers shopped; and their calibration."""
-    now, then = History.load(home.history(run)), History.load(home.history(earlier))
+    now, then = History.load(home.folder(run).history), History.load(home.folder(earlier).history)
     baskets = now.baskets
     targets = baskets.returning(earlier.day, run.day - 1)
     customer = then.customers.encode(now.customers.ids.take(baskets.owners(targets)))
@@ -27,7 +27,7 @@ def score_published(home: Home, earlier: Run, run: Run) -> tuple[list[Accuracy],
     if not len(targets):
         return [], []
 
-    plans = StoredPlans(home.plans(earlier)).of(customer)
+    plans = StoredPlans(home.folder(earlier).plans).of(customer)
     renumbered = np.append(now.items.encode(then.items.ids), NO_ITEM)
     hit, sizes = hits(baskets, targets, renumbered[plans.item]), baskets.sizes(targets)
     again = replay(BuyAgain(), now, targets, np.full(len(targets), earlier.day))

@@ -25,8 +25,8 @@ LINES_AT_ONCE = 2_000_000  # grouped and sorted together, which then fit in memo
 
 def extract(settings: Settings, run: Run) -> None:
     home = Home(settings.home)
-    published = home.published()
-    with building(home.extract(run)) as path, new_database(path) as db:
+    folder, published = home.folder(run), home.published()
+    with building(folder.extract) as path, new_database(path) as db:
         read_rows(db, settings, Forgotten.of(home), path.parent)
         as_of = run.as_of or _default_as_of(db, settings, run.today)
         known_rows = published.purchases if published and not run.allow_shrink else None
@@ -37,9 +37,9 @@ def extract(settings: Settings, run: Run) -> None:
             rules, unmatched = rules_for(db, history, settings.rules)
             for warning in unmatched:
                 run.warn(warning)
-            with building(home.history(run)) as folder:
-                history.save(folder)
-                rules.save(folder / "rules")
+            with building(folder.history) as made:
+                history.save(made)
+                rules.save(made / folder.rules.name)
     run.as_of = as_of
     log.info(
         f"Read {run.rows_read:,} rows: {run.purchases:,} purchases of {run.items:,} items by "

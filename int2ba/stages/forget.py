@@ -1,6 +1,7 @@
 """Removes one customer from everything that the home keeps, and from every later run."""
 
 import logging
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,14 +15,14 @@ from int2ba.core.history import History
 from int2ba.core.planning import Plans
 from int2ba.core.rules import Rules
 from int2ba.core.storage import map_table, save_table
-from int2ba.database import bound_memory, connect, literal, step
+from int2ba.database import connect, literal, step
 from int2ba.errors import Int2BaError, UsageError
 from int2ba.ids import customer_id
 from int2ba.models.registry import erase_token
 from int2ba.settings import Settings
 from int2ba.stages.publish import go_live
 from int2ba.store.forgotten import Forgotten
-from int2ba.store.home import Home
+from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans, save_plans
 from int2ba.store.recovery import settle
 
@@ -45,12 +46,11 @@ def forget(settings: Settings, user: str) -> None:
         for folder in home.root.glob("models/*"):
             erase_token(folder, f"user_id:{user}")
 
-        live, found = home.live(), False
-        revised = live.model_copy(update={"revision": live.revision + 1})
-        for run in map(home.run, live.releases):
-            with building(home.folder_of(revised.version(run.id))) as folder:
-                found |= _copy_without(home.folder(run), folder, user)
-        if live.releases:
+        revised, found = home.live().revised(), False
+        for run in map(home.run, revised.releases):
+            with building(home.folder(run, revised).path) as made:
+                found |= _copy_without(home.folder(run), RunFolder(made), user)
+        if revised.releases:
             go_live(home, revised)
         for file in home.root.glob("set-aside/*.duckdb"):
             _delete_from(file, user)
@@ -62,38 +62,32 @@ def forget(settings: Settings, user: str) -> None:
         )
 
 
-def _copy_without(old: Path, new: Path, user: str) -> bool:
+def _copy_without(old: RunFolder, new: RunFolder, user: str) -> bool:
     """Copies a run's folder, less one customer. Returns whether they were in it."""
-    history = History.load(old / "history")
+    history = History.load(old.history)
     gone = history.customers.find(user)
     if gone >= 0 and len(history.customers) == 1:
-        raise Int2BaError(f"That is the only customer. To remove them, delete {old.parent.parent}.")
+        raise Int2BaError(
+            f"That is the only customer. To remove them, delete {old.path.parents[1]}."
+        )
     others = history.only(row_numbers(history.baskets.start) != gone)
     baskets = others.baskets._replace(start=np.unique(others.baskets.start))
-    replace(others, customers=history.customers.without(gone), baskets=baskets).save(
-        new / "history"
-    )
-    Rules.load(old / "history" / "rules").without(user).save(new / "history" / "rules")
+    replace(others, customers=history.customers.without(gone), baskets=baskets).save(new.history)
+    Rules.load(old.rules).without(user).save(new.rules)
 
     def rest(first: int, part: Plans) -> Plans:
         return part.take(np.flatnonzero(first + np.arange(len(part.size)) != gone))
 
-    save_plans(
-        new / "plans", (rest(*part) for part in StoredPlans(old / "plans")), blocks_in_a_part=1
-    )
-    for path in old.glob("plans/*.arrow"):
-        table = map_table(path)
-        if "user_id" in table.column_names:
-            table = table.filter(pc.field("user_id") != user)
-        save_table(new / "plans" / path.name, table)
+    save_plans(new.plans, (rest(*part) for part in StoredPlans(old.plans)), blocks_in_a_part=1)
+    save_table(new.outlook, map_table(old.outlook).filter(pc.field("user_id") != user))
+    shutil.copyfile(old.item_intentions, new.item_intentions)
     return gone >= 0
 
 
 def _delete_from(file: Path, user: str) -> None:
     """A delete leaves the bytes in a DuckDB file, so the rest is copied to a new one."""
     try:
-        with building(file) as clean, connect() as db:
-            bound_memory(db, clean.with_suffix(".spilled"))
+        with building(file) as clean, connect(spill=clean) as db:
             db.execute(f"attach {literal(file)} as kept")
             for table in step(db, "forget/customer_tables"):
                 db.execute(f"delete from {table['path']} where user_id::varchar = $1", [user])

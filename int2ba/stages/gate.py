@@ -30,7 +30,7 @@ CALLED: dict[Role, str] = {"new": "the new model", "live": "the live model", "tr
 
 def gate(settings: Settings, run: Run) -> None:
     home, name = Home(settings.home), settings.model or DEFAULT
-    history, published = History.load(home.history(run)), home.published()
+    history, published = History.load(home.folder(run).history), home.published()
     baskets, device = history.baskets, choose_device(settings.device)
     assert run.held_out_from is not None
     first_day = day_number(run.held_out_from)

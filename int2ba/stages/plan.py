@@ -26,7 +26,7 @@ def plan(settings: Settings, run: Run) -> None:
     history, baskets, planner = release.history, release.history.baskets, release.planner
     visits = baskets.next_visits(np.arange(len(history.customers)))
     everyone = range(len(history.customers))
-    with building(home.plans(run)) as folder:
+    with building(home.folder(run).plans) as folder:
         if settings.ray.workers:
             work = Planning(home.root, run.id, release.device.type)
             on_ray(settings.ray, work, folder, home.ray_log)

@@ -37,11 +37,10 @@ def go_live(home: Home, live: Live, undone: str | None = None) -> list[str]:
     run.status = "published"
     if undone:
         records[undone].status = "rolled back"
-    name = results.build(home, home.folder_of(live.version(run.id)), run, list(records.values()))
+    name = results.build(home, home.folder(run, live), run, list(records.values()))
     remove(home.report)  # better none than one that outlives what it shows
     home.save_live(live.model_copy(update={"results": name}))
-    if undone:
-        home.save(records[undone])
+    home.save(records[undone] if undone else run)
     warnings = results.swap_in(home)
     prune(home)
     try:

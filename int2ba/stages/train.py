@@ -5,19 +5,13 @@ from typing import Literal
 
 from int2ba.atomic import building
 from int2ba.cluster.launch import on_ray
-from int2ba.core.days import day_date
+from int2ba.core.days import day_date, day_of
 from int2ba.core.devices import choose_device
 from int2ba.core.history import History
 from int2ba.core.holdout import enough_to_learn, last_training_day
 from int2ba.errors import UsageError
-from int2ba.models.registry import (
-    DEFAULT,
-    LEARNERS,
-    Manifest,
-    read_manifest,
-    save_model,
-)
-from int2ba.models.training import Training, day_of, full_training_is_due
+from int2ba.models.registry import DEFAULT, LEARNERS, Manifest, read_manifest, save_model
+from int2ba.models.training import Training, full_training_is_due
 from int2ba.settings import Settings
 from int2ba.store.home import Home
 from int2ba.store.records import Run
@@ -33,7 +27,7 @@ HELD = (
 
 def train(settings: Settings, run: Run) -> None:
     home, name = Home(settings.home), settings.model or DEFAULT
-    history, published = History.load(home.history(run)), home.published()
+    history, published = History.load(home.folder(run).history), home.published()
     device = choose_device(settings.device)
     run.device, run.new_version, run.training = device.type, None, "none"
 
@@ -67,7 +61,7 @@ def train(settings: Settings, run: Run) -> None:
     else:
         verb, parent, manifest = "Training", None, Manifest(name, last, last, None, settings.seed)
     log.info(f"{verb} {name} on the {device.type.upper()}, with baskets up to {last}.")
-    work = Training(home.history(run), manifest, parent, device.type)
+    work = Training(home.folder(run).history, manifest, parent, device.type)
     with building(home.model(f"{name}-{run.id}")) as folder:
         if settings.ray.workers:
             on_ray(settings.ray, work, folder, home.ray_log)

@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def validate(settings: Settings, run: Run) -> None:
-    database = Home(settings.home).extract(run)
+    database = Home(settings.home).folder(run).extract
     with connect(database, read_only=True) as db:
         state = step(db, "validate/state")[0]
     files = suite_files(settings.checks.folder)

@@ -15,6 +15,35 @@ OUR_FOLDERS = ("records", "runs", "models", "results", "serving")
 
 
 @dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def extract(self) -> Path:
+        return self.path / "extract.duckdb"
+
+    @property
+    def history(self) -> Path:
+        return self.path / "history"
+
+    @property
+    def rules(self) -> Path:
+        return self.history / "rules"
+
+    @property
+    def plans(self) -> Path:
+        return self.path / "plans"
+
+    @property
+    def outlook(self) -> Path:
+        return self.plans / "outlook.arrow"
+
+    @property
+    def item_intentions(self) -> Path:
+        return self.plans / "item_intentions.arrow"
+
+
+@dataclass(frozen=True)
 class Home:
     root: Path
 
@@ -49,20 +78,9 @@ class Home:
         archives = self.serving.glob("store/*.mar") if self.is_served() else []
         return {archive.stem.rpartition("-")[2] for archive in archives}
 
-    def folder(self, run: Run) -> Path:
-        return self.folder_of(self.live().version(run.id))
-
-    def folder_of(self, version: str) -> Path:
-        return self.root / "runs" / version
-
-    def extract(self, run: Run) -> Path:
-        return self.folder(run) / "extract.duckdb"
-
-    def history(self, run: Run) -> Path:
-        return self.folder(run) / "history"
-
-    def plans(self, run: Run) -> Path:
-        return self.folder(run) / "plans"
+    def folder(self, run: Run, live: Live | None = None) -> RunFolder:
+        """Where the run's files are, or will be once `live` is saved."""
+        return RunFolder(self.root / "runs" / (live or self.live()).version(run.id))
 
     def model(self, version: str) -> Path:
         return self.root / "models" / version
@@ -122,7 +140,10 @@ class Home:
         return [self.run(path.stem) for path in sorted(self.root.glob("records/[0-9]*.json"))]
 
     def save(self, run: Run) -> None:
+        """A live run is published, whatever then happens to its stages or its process."""
         run.updated_at = now()
+        if run.id in self.live().releases:
+            run.status = "published"
         write_text(self.root / "records" / f"{run.id}.json", run.model_dump_json(indent=1))
 
     def published(self) -> Run | None:

@@ -15,7 +15,7 @@ def prune(home: Home) -> None:
     for path in (
         *(folder for folder in home.root.glob("runs/*") if folder.name not in kept),
         *(folder for folder in home.root.glob("models/*") if folder.name not in versions),
-        *(home.extract(run) for run in releases),
+        *(home.folder(run).extract for run in releases),
         *home.root.glob(f".*{PARTIAL}"),
         *home.root.glob(f"records/.*{PARTIAL}"),
         *home.root.glob(f"results/.*{PARTIAL}"),

@@ -116,16 +116,20 @@ class Live(BaseModel):
     results: str | None = None  # the file that `results.duckdb` points to
     held: bool = False  # after a rollback, training waits for the user
     rollback_key: str | None = None  # a scheduler's name for the last rollback
-    revision: int = 0  # how often `forget` has rewritten the releases
+    revision: int = 0  # how often `forget` or a rollback has rewritten the releases
 
     def version(self, run_id: str) -> str:
         """The name of a run's folder, and of its version at the endpoint."""
         return f"{run_id}.{self.revision}" if self.revision else run_id
+
+    def revised(self) -> "Live":
+        """Rewritten runs get new names, since a running endpoint has the old files open."""
+        return self.model_copy(update={"revision": self.revision + 1})
 
     @staticmethod
     def run_of(version: str) -> str:
         return version.partition(".")[0]
 
     def is_current(self, version: str) -> bool:
-        """Whether no customer has been forgotten since that version was made."""
+        """Whether the releases have not been rewritten since that version was made."""
         return version == self.version(self.run_of(version))

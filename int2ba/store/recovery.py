@@ -9,8 +9,7 @@ def settle(home: Home) -> None:
     """Any run still open loses its claim on the home. The caller holds the lock."""
     results.swap_in(home)
     prune(home)  # before any writing, since a full disk may be why the last run ended
-    releases = home.live().releases
     for run in home.runs():
         if run.status == "running":
-            run.status = "published" if run.id in releases else "interrupted"
+            run.status = "interrupted"
             home.save(run)

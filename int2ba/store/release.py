@@ -8,23 +8,26 @@ from int2ba.core.history import History
 from int2ba.core.planning import BasketPlanner
 from int2ba.core.rules import Rules
 from int2ba.models.registry import FALLBACK, UNTRAINED, load_model
-from int2ba.store.home import Home
+from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
 from int2ba.store.records import Run
 
 
 class Release:
-    def __init__(self, home: Home, run: Run, device: str = "cpu") -> None:
+    def __init__(
+        self, home: Home, run: Run, device: str = "cpu", folder: RunFolder | None = None
+    ) -> None:
+        """`folder` is for a copy of the run's files that is not live yet."""
         assert run.model_version is not None
+        self.folder = folder or home.folder(run)
         self.run, self.device = run, choose_device(device)
-        self.history = History.load(home.history(run))
+        self.history = History.load(self.folder.history)
         self.model = load_model(home.model(run.model_version), self.device)
-        self.rules = Rules.load(home.history(run) / "rules")
-        self._plans = home.plans(run)
+        self.rules = Rules.load(self.folder.rules)
 
     @cached_property
     def plans(self) -> StoredPlans:
-        return StoredPlans(self._plans)
+        return StoredPlans(self.folder.plans)
 
     @cached_property
     def item_positions(self) -> dict[str, int]:

@@ -14,19 +14,19 @@ import duckdb
 from int2ba.atomic import building, remove
 from int2ba.core.storage import map_table
 from int2ba.database import connect, new_database, step
-from int2ba.store.home import Home
+from int2ba.store.home import Home, RunFolder
 from int2ba.store.records import Run, now
 
 log = logging.getLogger(__name__)
 
 
-def build(home: Home, made: Path, run: Run, runs: list[Run]) -> str:
+def build(home: Home, made: RunFolder, run: Run, runs: list[Run]) -> str:
     """Writes the plans in the folder `made`, and `runs`, to a new file. Returns its name."""
     from int2ba.store.plans import plan_rows  # late: `swap_in` needs no compiled code
 
     folder = home.root / "results"
     with building(folder / "new.duckdb") as path, new_database(path) as db:
-        db.register("planned", plan_rows(made / "plans", made / "history"))
+        db.register("planned", plan_rows(made.plans, made.history))
         step(
             db,
             "publish/next_baskets",
@@ -34,8 +34,8 @@ def build(home: Home, made: Path, run: Run, runs: list[Run]) -> str:
             source=run.source,
             version=run.model_version,
         )
-        for name in ("outlook", "item_intentions"):
-            db.register(name, map_table(made / "plans" / f"{name}.arrow"))
+        db.register("outlook", map_table(made.outlook))
+        db.register("item_intentions", map_table(made.item_intentions))
         step(db, "publish/customers", as_of=run.as_of)
         step(db, "publish/intentions")
         step(db, "publish/runs", records=[record.model_dump_json() for record in runs])

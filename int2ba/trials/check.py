@@ -13,6 +13,7 @@ from int2ba.source.reader import Staged
 from int2ba.stages.extract import make_tables, read_rows
 from int2ba.stages.validate import validate
 from int2ba.store.forgotten import Forgotten
+from int2ba.store.home import Home
 from int2ba.store.records import Run
 
 
@@ -27,17 +28,17 @@ class Checked:
 @contextmanager
 def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
     """Without `as_of`, every day in the source counts, today's too."""
-    with trial_run(settings, []) as (home, run):
-        with new_database(home.extract(run)) as db:
-            read = read_rows(db, settings, Forgotten.of(home), home.folder(run))
+    with trial_run(settings, []) as (settings, folder, run):
+        with new_database(folder.extract) as db:
+            read = read_rows(db, settings, Forgotten.of(Home(settings.home)), folder.path)
             make_tables(db, run, as_of or date.max)
         run.as_of = as_of or (
             run.last_day and min(run.last_day, date.max - timedelta(1)) + timedelta(1)
         )
         fault = None
         try:
-            validate(settings.model_copy(update={"home": home.root}), run)
+            validate(settings, run)
         except DataError as error:
             fault = error
-        with connect(home.extract(run), read_only=True) as db:
+        with connect(folder.extract, read_only=True) as db:
             yield Checked(read, run, db, fault)

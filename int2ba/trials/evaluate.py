@@ -37,8 +37,8 @@ def evaluate(
             f'There is no model "{unknown[0]}". Choose from {", ".join([*LEARNERS, *UNTRAINED])}.'
         )
     device = choose_device(settings.device)
-    with trial_run(settings, ("extract", "validate")) as (home, run):
-        history = History.load(home.history(run))
+    with trial_run(settings, ("extract", "validate")) as (_, folder, run):
+        history = History.load(folder.history)
     baskets = history.baskets
     first = day_number(start) if start else run.day - nights
     last = min(first + nights, run.day) - 1

@@ -245,8 +245,8 @@ def test_a_long_file_shows_its_encoding_late_and_across_two_pieces(encoding, shi
 
 def test_purchases_are_the_same_when_grouped_a_few_customers_at_a_time(shop, history, monkeypatch):
     monkeypatch.setattr(extract, "LINES_AT_ONCE", 700)
-    with trial_run(load_settings(source=shop.files), ["extract"]) as (home, run):
-        read = History.load(home.history(run))
+    with trial_run(load_settings(source=shop.files), ["extract"]) as trial:
+        read = History.load(trial.folder.history)
     assert read.customers.ids == history.customers.ids and read.items.ids == history.items.ids
     for name in ("start", "day", "line_start", "item"):
         assert getattr(read.baskets, name).tolist() == getattr(history.baskets, name).tolist()

@@ -10,9 +10,8 @@ from int2ba.models.default.chains import IntentionNet, window
 from int2ba.models.learning import Lesson
 
 BATCH = 256
-MOST_LINES = (
-    16  # predicted for each basket of a full batch, so that a wholesale order cannot swamp it
-)
+# Predicted for each basket of a full batch, so that a wholesale order cannot swamp it.
+MOST_LINES = 16
 DAYS_MIXED = 3
 DECAY = 0.05
 
