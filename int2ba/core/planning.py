@@ -58,6 +58,12 @@ class Plans(NamedTuple):
         return [list(islice(rows, count)) for count in (self.item != NO_ITEM).sum(axis=1).tolist()]
 
 
+def intentions_of(model: Model, history: History) -> Ints:
+    """(items,) as users see them: from 1, and 0 for none."""
+    found = model.intentions(history)
+    return np.zeros(len(history.items), np.int8) if found is None else (found + 1).astype(np.int8)
+
+
 class BasketPlanner:
     """One model, bound to one night's history."""
 
@@ -75,10 +81,7 @@ class BasketPlanner:
         self._ranker = Ranker(model, history, today, stock)
         self._calibration = calibration
         self._facts = reasons.shop_facts(history, today, stock.share)
-        intention = model.intentions(history)
-        self.intention = np.zeros(len(history.items), np.int8)
-        if intention is not None:
-            self.intention[:] = intention + 1
+        self._intention = intentions_of(model, history)
 
     def plan(
         self,
@@ -97,7 +100,7 @@ class BasketPlanner:
         return Plans(
             ranked.item,
             probability,
-            self.intention[ranked.item],
+            self._intention[ranked.item],
             reasons.facts(baskets, visits, self._facts, ranked.item),
             np.minimum(size, (ranked.item != NO_ITEM).sum(axis=1)).astype(np.int8),
         ).take(slice(None), k)

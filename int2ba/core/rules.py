@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from int2ba.core.arrays import Flags, Ints, offsets
+from int2ba.core.arrays import Flags, Ints, offsets, row_numbers
 from int2ba.core.history import History
 from int2ba.core.scoring import ItemLists
 from int2ba.core.storage import map_arrays, map_table, save_arrays, save_table
@@ -27,6 +27,7 @@ def folded(labels: pa.Array | pa.ChunkedArray) -> pa.Array:
 @dataclass(frozen=True)
 class Rules:
     allowed: Flags  # (items,) neither blocked nor unavailable
+    blocked: Flags  # (items,) by the settings, as opposed to the item file
     in_stock: Flags  # (items,) planned even if it seems to have stopped selling
     customers: Vocabulary  # those with exclusions, who need not have bought anything yet
     # For each of them, then for nobody: items, and groups as numbered by `group_numbers`.
@@ -37,9 +38,8 @@ class Rules:
     @classmethod
     def none(cls, history: History) -> Self:
         everything = np.ones(len(history.items), np.bool_)
-        return cls(
-            everything, ~everything, Vocabulary(pa.array([], pa.large_string())), ItemLists.empty(1)
-        )
+        nobody = Vocabulary(pa.array([], pa.large_string()))
+        return cls(everything, ~everything, ~everything, nobody, ItemLists.empty(1))
 
     def excluded(self, rows: Ints) -> ItemLists:
         """`rows` are places in `customers`, or -1."""
@@ -53,10 +53,8 @@ class Rules:
         )
 
     def save(self, folder: Path) -> None:
-        save_arrays(
-            folder,
-            {"allowed": self.allowed, "in_stock": self.in_stock, **self.exclusions._asdict()},
-        )
+        flags = {"allowed": self.allowed, "blocked": self.blocked, "in_stock": self.in_stock}
+        save_arrays(folder, flags | self.exclusions._asdict())
         save_table(folder / "customers.arrow", pa.table({"user_id": self.customers.ids}))
         (folder / "lists.json").write_text(
             json.dumps({"most_per_category": self.most_per_category, "only": self.only})
@@ -68,7 +66,9 @@ class Rules:
         customers = Vocabulary(map_table(folder / "customers.arrow")["user_id"].combine_chunks())
         exclusions = ItemLists(arrays.pop("start"), arrays.pop("item"))
         lists = json.loads((folder / "lists.json").read_bytes())
-        return cls(arrays["allowed"], arrays["in_stock"], customers, exclusions, **lists)
+        allowed = arrays["allowed"]
+        blocked = arrays.get("blocked", ~allowed)  # 0.1.0 did not tell the two apart
+        return cls(allowed, blocked, arrays["in_stock"], customers, exclusions, **lists)
 
 
 def group_numbers(history: History) -> Ints:
@@ -97,6 +97,46 @@ def exclusions_of(history: History, lines: pa.Table) -> tuple[Vocabulary, ItemLi
         groups = groups.group_by(["label", "barred"]).aggregate([])
         matched = rows.filter(pc.invert(by_item)).join(groups, "label", join_type="inner")
         parts.append(matched.select(["customer", "barred"]))
-    barred = pa.concat_tables(parts).filter(pc.field("barred") >= 0).sort_by("customer")
+    barred = pa.concat_tables(parts).filter(pc.field("barred") >= 0)
+    barred = barred.group_by(barred.column_names).aggregate([])
+    barred = barred.sort_by([(name, "ascending") for name in ("customer", "barred")])
     sizes = np.bincount(np.array(barred["customer"]), minlength=len(customers) + 1)
     return customers, ItemLists(offsets(sizes), np.array(barred["barred"], np.int32))
+
+
+def tightened(rules: Rules, history: History, later: Rules, then: History) -> Rules | None:
+    """`rules` with the blocks and exclusions of the `later` ones, which belong to the history
+    `then`. None if those add nothing."""
+    blocked = rules.blocked | np.array(
+        pc.is_in(history.items.ids, then.items.ids.filter(later.blocked))
+    )
+    own = _exclusion_lines(rules, history)
+    customers, exclusions = exclusions_of(
+        history, pa.concat_tables([own, _exclusion_lines(later, then)])
+    )
+    if (blocked == rules.blocked).all() and len(exclusions.item) == len(
+        exclusions_of(history, own)[1].item
+    ):
+        return None
+    return replace(
+        rules,
+        allowed=rules.allowed & ~blocked,
+        blocked=blocked,
+        customers=customers,
+        exclusions=exclusions,
+    )
+
+
+def _exclusion_lines(rules: Rules, history: History) -> pa.Table:
+    """The inverse of `exclusions_of`."""
+    start, barred = rules.exclusions
+    none, is_group = pa.nulls(1, pa.large_string()), barred >= len(history.items)
+    categories, departments = (history.labels[name].ids for name in ("category", "department"))
+    labels = pa.concat_arrays([history.items.ids, none, categories, none, departments])
+    return pa.table(
+        {
+            "user_id": rules.customers.ids.take(row_numbers(start)),
+            "item_id": labels.take(pa.array(barred, mask=is_group)),
+            "category": labels.take(pa.array(barred, mask=~is_group)),
+        }
+    )

@@ -25,6 +25,7 @@ def rules_for(db: Connection, history: History, chosen: settings.Rules) -> tuple
     available = listed["available"].take(row)
     rules = Rules(
         ~blocked & np.array(available.fill_null(True)),
+        blocked,
         np.array(available.fill_null(False)) | chosen.plan_stopped_items,
         *exclusions_of(history, db.table("exclusion_lines").to_arrow_table()),
         most_per_category=chosen.max_per_category or 0,

@@ -1,6 +1,7 @@
 """Plans the next basket of every customer, and says when they are likely to come for it."""
 
 import logging
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +9,7 @@ import pyarrow as pa
 from int2ba.atomic import building
 from int2ba.cluster.jobs import Planning
 from int2ba.cluster.launch import on_ray
+from int2ba.core.planning import intentions_of
 from int2ba.core.returns import outlook
 from int2ba.core.storage import save_table
 from int2ba.settings import Settings
@@ -23,29 +25,41 @@ log = logging.getLogger(__name__)
 def plan(settings: Settings, run: Run) -> None:
     home = Home(settings.home)
     release = Release(home, run, settings.device)
-    history, baskets, planner = release.history, release.history.baskets, release.planner
-    visits = baskets.next_visits(np.arange(len(history.customers)))
-    everyone = range(len(history.customers))
-    with building(home.folder(run).plans) as folder:
+    history, folder = release.history, release.folder
+    with building(folder.plans) as made:
         if settings.ray.workers:
             work = Planning(home.root, run.id, release.device.type)
-            on_ray(settings.ray, work, folder, home.ray_log)
+            on_ray(settings.ray, work, made, home.ray_log)
         else:
-            planned, steps = planner.plan_customers(everyone), len(everyone[:: planner.block])
-            save_plans(folder, progress(planned, "Planning baskets", steps))
-        sizes = np.concatenate([part.size for _, part in StoredPlans(folder)])
+            plan_everyone(release, made)
+        baskets = history.baskets
+        visits = baskets.next_visits(np.arange(len(history.customers)))
         customers = {
             "user_id": history.customers.ids,
             **outlook(baskets, run.day, settings.seed)._asdict(),
-            "basket_size": sizes,
+            "basket_size": basket_sizes(run, made),
             "baskets": visits.end - visits.first,
             "last_day": baskets.day[visits.end - 1],
         }
-        save_table(folder / "outlook.arrow", pa.table(customers))
-        items = history.catalogue.append_column("intention", pa.array(planner.intention))
-        shares = pa.array(history.sales.recent_share(run.day))
-        save_table(folder / "item_intentions.arrow", items.append_column("share", shares))
+        save_table(made / folder.outlook.name, pa.table(customers))
+        items = history.catalogue.append_column(
+            "intention", [intentions_of(release.model, history)]
+        )
+        items = items.append_column("share", [history.sales.recent_share(run.day)])
+        save_table(made / folder.item_intentions.name, items)
+    log.info(f"Planned the baskets of {len(visits.first):,} customers with {run.model_version}.")
+
+
+def plan_everyone(release: Release, folder: Path) -> None:
+    everyone, planner = range(len(release.history.customers)), release.planner
+    steps = len(everyone[:: planner.block])
+    save_plans(folder, progress(planner.plan_customers(everyone), "Planning baskets", steps))
+
+
+def basket_sizes(run: Run, plans: Path) -> np.ndarray:
+    """Also records how many are empty."""
+    sizes = np.concatenate([part.size for _, part in StoredPlans(plans)])
     run.empty_plans = int((sizes == 0).sum())
     if run.empty_plans:
         run.warn(f"The rules leave no item to plan for {run.empty_plans:,} customers.")
-    log.info(f"Planned the baskets of {len(visits.first):,} customers with {run.model_version}.")
+    return sizes

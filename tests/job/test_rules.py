@@ -47,7 +47,7 @@ def test_rules_filter_the_unruled_order_and_leave_no_gap(
         pd.DataFrame([*lines, ("a", "a", None)], columns=schema.names), schema
     )
     allowed = ~np.isin(ITEMS, list(blocked))
-    rules = Rules(allowed, ~allowed, *exclusions_of(history, lines), cap, ONLY[only])
+    rules = Rules(allowed, ~allowed, ~allowed, *exclusions_of(history, lines), cap, ONLY[only])
 
     def planned(rules, k):
         planner = BasketPlanner(history, day_number(day(2)), model(), Calibration(), rules)
@@ -148,3 +148,37 @@ def test_an_availability_that_is_neither_yes_nor_no_is_refused():
         int2ba.run(
             frame(("a", 0, "milk")), pd.DataFrame({"item_id": ["milk"], "available": ["soon"]})
         )
+
+
+def test_a_rollback_keeps_new_blocks_and_exclusions_but_not_a_bad_item_file(home, shop):
+    items = shop.catalogue.to_pandas().set_index("item_id")
+    int2ba.run(**shop.files, as_of=day(91), home=home)
+    first, second = int2ba.load(home).plan("new").item_id[:2]
+    own, other = (
+        int2ba.load(home).plan("c1").item_id.pipe(lambda ids: ids[~ids.isin([first, second])])[:2]
+    )
+    barred = [own, None], [None, items.department[other].upper()]
+    pd.DataFrame({"user_id": "c1", "item_id": barred[0], "category": barred[1]}).to_csv("not.csv")
+    rules = {"blocked_items": [first], "exclusions": "not.csv"}
+    grown = pd.concat([shop.frame, frame(("a", 91, "0-sorts-first"))])
+    new_item = pd.DataFrame(
+        {"category": "A", "department": "A"}, pd.Index(["0-sorts-first"], name="item_id")
+    )
+    sold_out = pd.concat([items, new_item]).assign(available="no")
+    assert int2ba.run(grown, sold_out, as_of=day(92), home=home, rules=rules).next_baskets.empty
+
+    for number in (91, 90):
+        assert cli("rollback", "--home", home).returncode == 0
+        assert query(home, "select distinct as_of from next_baskets") == [(day(number),)]
+        paths = every_path(home)
+        assert second in set(paths[-1].item_id)
+        for plans in paths:
+            assert len(plans) == 20 and first not in set(plans.item_id)
+            if plans.user_id.iloc[0] == "c1":
+                assert own not in set(plans.item_id)
+                assert items.department[other] not in set(items.department[plans.item_id])
+    sizes = "select user_id, count(*) from next_baskets where in_basket group by all order by all"
+    assert query(home, sizes) == query(
+        home, "select user_id, basket_size from customers order by all"
+    )
+    assert [path.name for path in (home / "runs").iterdir()] == ["000001.2"]
