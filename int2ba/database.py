@@ -13,17 +13,17 @@ from int2ba.shipped import SHIPPED
 Connection = duckdb.DuckDBPyConnection
 
 MEMORY, MEMORY_FOR_EACH_THREAD = 2 << 30, 256 << 20  # bytes
+CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "storage_compatibility_version": "v1.0.0",
+}
 
 
 def connect(
     path: Path | None = None, *, read_only: bool = False, spill: Path | None = None
 ) -> Connection:
     """With `spill`, memory is bounded, and what does not fit goes to a folder beside that path."""
-    db = duckdb.connect(
-        path or ":memory:",
-        read_only=read_only,
-        config={"autoinstall_known_extensions": False, "storage_compatibility_version": "v1.0.0"},
-    )
+    db = duckdb.connect(path or ":memory:", read_only=read_only, config=CONFIG)
     db.execute("set enable_progress_bar = false; set TimeZone = 'UTC'")
     if spill:
         folder = literal(spill.with_suffix(".spilled"))

@@ -28,6 +28,6 @@ def main() -> None:
     log.propagate = False
     try:
         app(prog_name="int2ba")
-    except (Int2BaError, OSError, duckdb.IOException, duckdb.TransactionException) as error:
+    except (Int2BaError, OSError, duckdb.Error) as error:
         stderr.print(f"Error: {printable(str(error))}", style="red")
         sys.exit(error.status if isinstance(error, Int2BaError) else 1)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -56,8 +57,7 @@ def open_query(file: Path, opening: Opening) -> Iterator[Export]:
 
     sql, copy = PLACEHOLDER.sub(fill, decoded(file.read_bytes())), opening.scratch / "query.duckdb"
     try:
-        with connect(spill=copy) as db:
-            db.execute(f"set file_search_path = {literal(file.parent)}")
+        with chdir(file.parent), connect(spill=copy) as db:
             rows = db.sql(sql)
             if rows is None:
                 raise DataError(f"{file.name} must end with the query that gives the rows.")

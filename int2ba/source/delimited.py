@@ -2,6 +2,7 @@
 
 import csv
 import glob
+import os
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
@@ -18,6 +19,9 @@ MAX_TEXT_BYTES = 2 * 1024**3
 MAX_LINE_BYTES = 2 * 1024**2
 HEADER_SEARCH_LINES = 50
 SEPARATORS = ",;\t|"
+# DuckDB silently drops all that follows a quote that is never closed. Inside one, this blank row is
+# an error.
+LAST_LINE = '\n"\N{NO-BREAK SPACE}"\n'
 
 
 def open_csv(file: Path, opening: Opening) -> Iterator[Export]:
@@ -34,8 +38,14 @@ def open_csv(file: Path, opening: Opening) -> Iterator[Export]:
 
 
 def open_text(name: str, text: Path, opening: Opening) -> Export:
-    """`text` is in UTF-8, with plain line feeds."""
+    """`text` is our own copy, in UTF-8 with plain line feeds."""
     skip, separator, header = _find_header(name, text, opening)
+    with text.open("r+b") as file:
+        title = b"".join(islice(file, skip))
+        file.seek(0)
+        file.write(title.replace(b'"', b" "))  # DuckDB skips rows, and quotes would join lines
+        file.seek(0, os.SEEK_END)
+        file.write(LAST_LINE.encode())
     rows = opening.db.read_csv(
         glob.escape(str(text)),
         auto_detect=False,

@@ -1,7 +1,7 @@
 """One table of a shop's data, and what opening one takes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
@@ -17,6 +17,7 @@ class Export:
     header: list[str]
     rows: duckdb.DuckDBPyRelation
     counts_quickly: bool = True  # text is limited by its size instead
+    zones: Mapping[str, str] = field(default_factory=dict)  # that the file gives its columns
 
 
 @dataclass(frozen=True)

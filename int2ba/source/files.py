@@ -4,6 +4,8 @@ import glob
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 from int2ba.errors import DataError
 from int2ba.source.databases import open_database, open_query
 from int2ba.source.delimited import open_csv
@@ -13,7 +15,13 @@ from int2ba.source.workbooks import open_workbook
 
 def _open_parquet(file: Path, opening: Opening) -> Iterator[Export]:
     rows = opening.db.read_parquet(glob.escape(str(file)), hive_partitioning=False)
-    yield Export(file.name, rows.columns, rows)
+    # DuckDB gives every zoned time in UTC. The zone that pandas saved is in Arrow's schema.
+    zones = {
+        column.name: zone
+        for column in pq.read_schema(file)
+        if (zone := getattr(column.type, "tz", None)) not in (None, "UTC", "+00:00")
+    }
+    yield Export(file.name, rows.columns, rows, zones=zones)
 
 
 OPENERS: dict[str, Callable[[Path, Opening], Iterator[Export]]] = {

@@ -21,6 +21,8 @@ MAX_ROWS = 500_000_000  # in one export
 MAX_DATE_SPELLINGS = 50_000
 NUMBER_COLUMNS: tuple[Column, ...] = ("quantity", "amount", "price")
 NUMERIC = re.compile(r".*INT|.*INTEGER|FLOAT|DOUBLE|DECIMAL.*")
+ZONELESS = re.compile(r"DATE|TIMESTAMP(_[MN]?S)?")
+NESTED = re.compile(r".*\]|(STRUCT|MAP)\(.*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -29,18 +31,25 @@ class Staged:
 
     name: str
     columns: dict[Column, str]
+    zones: Mapping[str, str]
 
 
 def read_source(db: Connection, settings: Settings, scratch: Path) -> list[Staged]:
     source, read = settings.source, []
     step(db, "extract/macros")
     step(db, "extract/tables")
-    zone = settings.time_zone and settings.time_zone.key
 
     opening = Opening(db, scratch, TRANSACTIONS, source.columns, source.encoding, source.table)
     for number, staged in enumerate(_staged(source.transactions, opening)):
         header = staged.columns["purchased_at"]
-        _read_dates(db, f'{staged.name}: the dates in "{header}"', source.date_format)
+        where = f'{staged.name}: the dates in "{header}"'
+        _read_dates(db, where, source.date_format)
+        zone = settings.time_zone.key if settings.time_zone else staged.zones.get(header)
+        if zone is None and step(db, "extract/busy_at_utc_midnight"):
+            raise DataError(
+                f"{where} are in UTC, and the shop is busy at midnight UTC, so its days would be "
+                'cut in two. Set time_zone in int2ba.toml, such as time_zone = "America/Chicago".'
+            )
         decimal = _decimal_mark(db, staged.name, source.decimal)
         step(
             db,
@@ -90,26 +99,49 @@ def _staged(pattern: Path | None, opening: Opening) -> Iterator[Staged]:
                 step(db, "extract/stage")
                 db.unregister("export")
                 _refuse_bad_ids(db, export.name)
-                yield Staged(export.name, {column: export.header[n] for column, n in found.items()})
-        except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
-            cause = re.split(r"\n\s*(?:Possible|The search|file =)", str(error))[0]
-            cause = re.sub(r"\n?Original Line:.*", "", cause)  # it may hold a customer's details
-            raise DataError(f"{file.name} cannot be read. {cause[:500]}") from None
+                yield Staged(
+                    export.name,
+                    {column: export.header[n] for column, n in found.items()},
+                    export.zones,
+                )
+        except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException):
+            raise  # the machine is at fault, not the file
+        except duckdb.Error as error:
+            raise DataError(f"{file.name} cannot be read. {_cause(str(error))}") from None
+
+
+def _cause(message: str) -> str:
+    """DuckDB's message, less the line that it quotes, which holds a customer's details."""
+    line = re.search(r"CSV Error on (Line: \d+)", message)
+    if not line:
+        return message.splitlines()[0][:500]
+    if cells := re.search(r"Expected Number of Columns: (\d+) Found", message):
+        return f"{line[1]} has more cells than the header's {cells[1]}."
+    return f'{line[1]} has a quote (") that is not closed, or is longer than the limit of 2 MiB.'
 
 
 def _projection(export: Export, found: Mapping[Column, int]) -> Iterator[str]:
     """Columns go by position, so no text from the file enters a query."""
     for column, place in found.items():
         value, kind = f"#{place + 1}", str(export.rows.types[place])
+        if NESTED.fullmatch(kind):
+            raise DataError(
+                f'{export.name}: "{export.header[place]}" holds several values in a row. Give each '
+                "item its own row, for example with unnest() in a .sql file."
+            )
         text = f"tidy({value}::varchar)"
         if column in NUMBER_COLUMNS:
             numeric = NUMERIC.fullmatch(kind)
             yield f"{value}::double as {column}" if numeric else f"{text} as {column}_text"
         elif column == "purchased_at":
-            typed = kind == "DATE" or (kind.startswith("TIMESTAMP") and "ZONE" not in kind)
+            typed = ZONELESS.fullmatch(kind)
             yield f"{value}::date as day" if typed else f"{text} as date_text"
         elif kind in ("FLOAT", "DOUBLE"):
             yield f"float_id({value}::double, {2**24 if kind == 'FLOAT' else 2**53}) as {column}"
+        elif kind.startswith("DECIMAL"):
+            yield f"decimal_id({value}::varchar) as {column}"
+        elif kind == "BLOB":
+            yield f"tidy(bytes_as_text({value}::blob)) as {column}"
         else:
             yield f"{text} as {column}"
 

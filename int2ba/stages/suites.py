@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from int2ba.database import memory_limit
+from int2ba.database import CONFIG, memory_limit
 from int2ba.errors import UsageError
 from int2ba.shipped import SHIPPED
+from int2ba.text import decoded
 
 TABLES = ("lines", "purchases", "items", "trade")
 
@@ -57,7 +58,7 @@ def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
                 "connect_args": {
                     "database": database,
                     "read_only": True,
-                    "config": {"memory_limit": memory_limit()},
+                    "config": CONFIG | {"memory_limit": memory_limit()},
                 },
                 "poolclass": NullPool,
             },
@@ -71,17 +72,33 @@ def run_suites(database: Path, files: dict[str, Path]) -> Iterator[Outcome]:
     with _great_expectations(database) as (gx, source):
         for table, file in files.items():
             try:
-                suite = gx.ExpectationSuite(**json.loads(file.read_text("utf-8-sig")))
+                suite = _suite(gx, json.loads(decoded(file.read_bytes())))
             except Exception as error:  # GX has no one class for a suite that it cannot build
                 raise UsageError(f"{file} is not a valid suite: {error}") from None
             asset = source.add_table_asset(table, table_name=table)
             batch = asset.add_batch_definition_whole_table(table).get_batch()
-            results = batch.validate(suite).results
+            try:
+                results = batch.validate(
+                    suite, expectation_parameters=suite.suite_parameters
+                ).results
+            except gx.exceptions.GreatExpectationsError as error:
+                raise UsageError(f"{file} could not be run: {error}") from None
             yield from (_outcome(file, result) for result in results)
             if missing := len(suite.expectations) - len(results):
                 yield Outcome(
                     file.name, False, True, f"{missing} checks in {file.name} did not run."
                 )
+
+
+def _suite(gx: Any, written: dict[str, Any]) -> Any:
+    """GX only logs a check that it cannot build, and would pass the suite without it."""
+    suite = gx.ExpectationSuite(**written)
+    if dropped := len(written.get("expectations", [])) - len(suite.expectations):
+        raise ValueError(
+            f"{dropped} of its checks cannot be built. Is each type spelt as in "
+            "expect_column_values_to_be_unique, and each severity critical, warning or info?"
+        )
+    return suite
 
 
 def _outcome(file: Path, result: Any) -> Outcome:

@@ -28,6 +28,11 @@ create temp macro float_id(number, exact_below) as
         else number::varchar
     end;
 
+-- Warehouses keep whole numbers as decimals, and some write text as bytes.
+create temp macro decimal_id(number) as regexp_replace(number, '\.0+$', '');
+
+create temp macro bytes_as_text(bytes) as coalesce(try(decode(bytes)), bytes::varchar);
+
 create temp macro clean_id(id) as nfc_normalize(id);
 
 create temp macro customer_id(id) as clean_id(if(contains(id, '@') and id like '%_@_%._%', lower(id), id));
@@ -98,14 +103,24 @@ create temp macro clock(cell) as
 
 create temp macro whole(text) as coalesce(try_cast(text as integer), 0);
 
+create temp macro hour_of(t) as
+    if(t.half = '', whole(t.hour), whole(t.hour) % 12 + if(t.half ilike 'p%', 12, 0));
+
+create temp macro has_zone(t) as t.sign <> '' or lower(t.zone) in ('z', 'utc', 'gmt');
+
+create temp macro offset_minutes(t) as
+    if(t.sign = '-', -1, 1) * (60 * whole(t.offset_hours) + whole(t.offset_minutes));
+
+-- A zone is a name, or an offset such as +09:30.
+create temp macro in_zone(utc, zone) as
+    timezone(if(zone[1] in ('+', '-'), 'UTC', zone), timezone('UTC', utc))
+    + to_minutes(if(zone[1] in ('+', '-'), offset_minutes(clock('0:00' || zone)), 0));
+
 -- The day as written, unless the shop has a zone and the value says which zone it is in.
 create temp macro shop_day(written_day, t, time_zone) as
     case
-        when time_zone is null or (t.sign = '' and lower(t.zone) not in ('z', 'utc', 'gmt'))
-            then written_day
-        else timezone(time_zone, timezone('UTC', written_day + to_minutes(
-            60 * if(t.half = '', whole(t.hour), whole(t.hour) % 12 + if(t.half ilike 'p%', 12, 0))
-            + whole(t.minute)
-            - if(t.sign = '-', -1, 1) * (60 * whole(t.offset_hours) + whole(t.offset_minutes))
-        )))::date
+        when time_zone is null or not has_zone(t) then written_day
+        else in_zone(
+            written_day + to_minutes(60 * hour_of(t) + whole(t.minute) - offset_minutes(t)), time_zone
+        )::date
     end;

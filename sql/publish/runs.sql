@@ -7,7 +7,8 @@ select
     r ->> 'status' as status,
     (r ->> 'started_at')::timestamp as started_at,
     (r ->> 'rows_read')::bigint as rows_read,
-    (r -> 'left_out')::map(varchar, bigint) as left_out,
+    -- Never empty, because DuckDB 1.0 cannot read a column of empty maps or lists.
+    map_concat(map {'no customer': 0::bigint}, (r -> 'left_out')::map(varchar, bigint)) as left_out,
     (r ->> 'purchases')::bigint as purchases,
     (r ->> 'customers')::bigint as customers,
     (r ->> 'items')::bigint as items,
@@ -32,7 +33,6 @@ select
     (r ->> '$.seconds.plan')::double as plan_s,
     (r ->> '$.seconds.publish')::double as publish_s,
     (r ->> '$.seconds.deploy')::double as deploy_s,
-    -- Text, because DuckDB 1.0 cannot read a column of empty lists.
     nullif(array_to_string((r -> 'warnings')::varchar[], chr(10)), '') as warnings,
     r ->> 'error' as error
 from records

@@ -153,3 +153,25 @@ def test_lines_add_up_within_a_file_and_the_newest_file_wins_a_day():
     Path("a.csv.gz").write_bytes(gzip.compress(f"{header}a,coffee,2026-03-02,1\n".encode()))
     os.utime("b.csv", (0, 0))
     assert purchases("*.csv*") == [("a", "2026-03-01", "milk", 2), ("a", "2026-03-02", "coffee", 1)]
+
+
+@pytest.mark.parametrize("rows_after", [0, 3, 150_000])
+def test_a_quote_that_is_never_closed_does_not_swallow_the_rest(rows_after):
+    start = 'user_id,item_id,date,note\na,12" pizza,2026-03-14,"ring,\n"\n'
+    rest = "b,tea,2026-03-15,\n" * rows_after
+    assert len(read(start + rest)) == 1 + bool(rows_after)
+    with pytest.raises(DataError, match=r"Line: \d has a quote") as error:
+        read(f'{start}private,milk,2026-03-14,"leave at door\n{rest}')
+    assert "private" not in str(error.value)
+
+
+def test_a_broken_line_is_not_quoted_in_the_error():
+    with pytest.raises(DataError, match="Line: 2 has more cells") as error:
+        read('user_id,item_id,date\n"a\nprivate",private,2026-03-14,b\n')
+    assert "private" not in str(error.value)
+
+
+@pytest.mark.parametrize("title", ['"Sales\nMarch\nShop",,', '"Shop" sales', '"Sales', "\nSales\n"])
+def test_quotes_in_a_title_lose_no_rows(title):
+    table = "user_id,item_id,date\na,milk,2026-03-14\nb,tea,2026-03-14"
+    assert read(f"{title}\n{table}") == read(table)

@@ -293,3 +293,28 @@ def test_a_wholesale_customer_does_not_derail_the_night(shop, first_night):
     [(usual,)] = query(first_night, "select ndcg_at_10 from runs")
     assert results.run.source == "model" and results.run.ndcg_at_10 > 0.95 * usual
     assert set(results.next_baskets.groupby("user_id").size()) == {20}
+
+
+def test_ids_kept_as_decimals_or_bytes_read_as_they_look():
+    query = "select 501::decimal(38, 9) as user_id, {} as item_id, date '2026-03-14' as date"
+    duckdb.sql(query.format("encode('Zoë')")).write_parquet("orders.parquet")
+    assert purchases("orders.parquet") == [("501", "2026-03-14", "Zoë", 1)]
+    duckdb.sql(query.format("['milk', 'tea']")).write_parquet("orders.parquet")
+    with pytest.raises(DataError, match='"item_id" holds several values'):
+        purchases("orders.parquet")
+
+
+def test_a_view_of_a_table_that_is_gone_is_named():
+    with duckdb.connect("shop.duckdb") as db:
+        db.execute(f"create table t (user_id, date, item_id, qty) as {VALUES}")
+        db.execute("create view transactions as from t; drop table t")
+    with pytest.raises(DataError, match=r"shop\.duckdb cannot be read"):
+        purchases("shop.duckdb")
+
+
+def test_paths_in_a_query_are_beside_its_file():
+    Path("shop").mkdir()
+    for folder, item in ((".", "wrong"), ("shop", "milk")):
+        Path(folder, "till.csv").write_text(f"user_id,item_id,date\na,{item},2026-03-14\n")
+    Path("shop/orders.sql").write_text("from 'till.csv'")
+    assert purchases("shop/orders.sql") == [("a", "2026-03-14", "milk", 1)]

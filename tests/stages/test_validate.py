@@ -72,24 +72,35 @@ def test_oddities_only_warn(shop):
     assert query(Path("int2ba-home"), "select warnings from runs") == [("\n".join(run.warnings),)]
 
 
-def own_suite(tmp_path, column, severity):
-    check = {"type": "expect_column_values_to_be_between", "severity": severity}
-    check["kwargs"] = {"column": column, "max_value": 2}
+def own_suite(tmp_path, column, severity, most=2, **changes):
+    check = {"type": "expect_column_values_to_be_between", "severity": severity} | changes
+    check["kwargs"] = {"column": column, "max_value": most}
     (tmp_path / "suites").mkdir()
     (tmp_path / "suites/purchases.json").write_text(
-        json.dumps({"name": "ours", "expectations": [check]})
+        json.dumps({"name": "ours", "expectations": [check], "suite_parameters": {"two": 2}})
     )
     return {"folder": tmp_path / "suites"}
 
 
-def test_a_users_own_suite_runs(shop, tmp_path):
+@pytest.mark.parametrize("most", [2, {"$PARAMETER": "two"}])
+def test_a_users_own_suite_runs(shop, tmp_path, most):
     with pytest.raises(int2ba.DataError, match=r"purchases\.json: expect_column_values_to_be_betw"):
-        int2ba.run(**shop.files, checks=own_suite(tmp_path, "quantity", "critical"))
+        int2ba.run(**shop.files, checks=own_suite(tmp_path, "quantity", "critical", most))
 
 
 def test_a_check_that_crashes_is_not_a_mere_warning(shop, tmp_path):
     with pytest.raises(int2ba.DataError, match=r"could not run.*colour"):
         int2ba.run(**shop.files, checks=own_suite(tmp_path, "colour", "warning"))
+
+
+@pytest.mark.parametrize(
+    "fault", [{"severity": "warn"}, {"type": "expect_nothing"}, {"most": {"$PARAMETER": "three"}}]
+)
+def test_a_check_that_cannot_be_built_is_not_skipped(shop, tmp_path, fault):
+    with pytest.raises(int2ba.UsageError, match=r"purchases\.json"):
+        int2ba.run(
+            **shop.files, checks=own_suite(tmp_path, "quantity", **{"severity": "info"} | fault)
+        )
 
 
 def scheduled(shop, number, hour, **flags):

@@ -1,0 +1,40 @@
+"""Which day a time belongs to."""
+
+import pandas as pd
+import pytest
+
+from int2ba import DataError
+from tests.source.test_exports import purchases
+
+OPEN = pd.date_range("2026-01-05", "2026-01-12", freq="7min", inclusive="left")
+OPEN = OPEN[(OPEN.hour >= 8) & (OPEN.hour < 21)]
+DAYS = sorted(OPEN.strftime("%Y-%m-%d"))
+
+
+def days(times, file, **options):
+    orders = pd.DataFrame({"user_id": range(len(times)), "item_id": "milk", "date": times})
+    (orders.to_csv if file.endswith("csv") else orders.to_parquet)(file, index=False)
+    return sorted(row[1] for row in purchases(file, **options))
+
+
+@pytest.mark.parametrize("unit", ["us", "ns"])
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Auckland", "-08:00", "+09:30"])
+def test_parquet_keeps_the_zone_that_it_was_saved_in(zone, unit):
+    assert days(OPEN.tz_localize(zone).as_unit(unit), "orders.parquet") == DAYS
+
+
+@pytest.mark.parametrize("file", ["orders.csv", "orders.parquet"])
+def test_utc_times_need_a_zone_only_where_their_days_would_be_wrong(file):
+    def utc(zone):
+        return OPEN.tz_localize(zone).tz_convert("UTC")
+
+    assert days(utc("Europe/Berlin"), file) == DAYS
+    assert days(utc("America/Chicago"), file, time_zone="America/Chicago") == DAYS
+    assert days(utc("America/Chicago"), file, time_zone="UTC") != DAYS
+    with pytest.raises(DataError, match=r"busy at midnight UTC.*Set time_zone"):
+        days(utc("America/Chicago"), file)
+
+
+def test_even_trade_round_the_clock_needs_no_zone():
+    times = pd.date_range("2026-01-05", periods=5000, freq="7min", tz="UTC")
+    assert days(times, "orders.parquet") == sorted(times.strftime("%Y-%m-%d"))
