@@ -6,9 +6,10 @@ import sys
 
 import ray
 
-from int2ba.cluster.jobs import Job, Planning
+from int2ba.cluster.jobs import Job, Planning, noting_faults
 from int2ba.cluster.planning import plan
 from int2ba.cluster.training import train
+from int2ba.errors import ClusterError, Int2BaError
 
 OBJECT_MEMORY = 150 << 20  # bytes for each worker; only a few shards of plans pass through it
 
@@ -31,20 +32,37 @@ def start(job: Job, unanswered: socket.socket) -> None:
         )
 
 
+def wait_for_room(job: Job) -> None:
+    """Ray itself would wait for ever, and the run would keep later nights out of the home."""
+    each = {"CPU": 1.0} | ({"GPU": 1.0} if job.work.device == "cuda" else {})
+    room = ray.util.placement_group([each] * job.ray.workers)
+    found = room.wait(job.patience)
+    ray.util.remove_placement_group(room)
+    if not found:
+        raise ClusterError(
+            f"Ray has had no room for {job.ray.workers} workers, each with one "
+            f"{' and one '.join(each)}, for {job.patience / 60:.0f} minutes. Lower ray.workers."
+        )
+
+
 def main(job: Job) -> None:
-    unanswered = socket.socket()
-    try:
-        start(job, unanswered)
-        if isinstance(job.work, Planning):
-            plan(job.work, job.ray.workers, job.folder)
-        else:
-            train(job.work, job.ray.workers, job.folder)
-    except Exception as error:
-        job.fault.write_text((str(error).strip() or repr(error)).splitlines()[-1][:500], "utf-8")
-        raise
-    finally:
-        ray.shutdown()
-        unanswered.close()
+    with noting_faults(job.folder), socket.socket() as unanswered:
+        try:
+            start(job, unanswered)
+            wait_for_room(job)
+            if isinstance(job.work, Planning):
+                plan(job.work, job.ray.workers, job.folder)
+            else:
+                train(job.work, job.ray.workers, job.folder)
+        except Int2BaError:
+            raise
+        except Exception as error:
+            cause = (str(error).strip() or repr(error)).splitlines()[-1][:500]
+            raise ClusterError(
+                f"The work on Ray failed. {cause} See ray.log in the home."
+            ) from error
+        finally:
+            ray.shutdown()
 
 
 if __name__ == "__main__":

@@ -1,12 +1,19 @@
-"""What a stage tells its Ray driver."""
+"""What a stage tells its Ray driver, and how it hears of a failure."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from int2ba import errors
+from int2ba.errors import Int2BaError
 from int2ba.models.training import Training
 from int2ba.settings import Ray
+
+FAULT = "fault.json"
 
 
 @dataclass(frozen=True)
@@ -21,8 +28,21 @@ class Job(BaseModel):
     work: Training | Planning
     folder: Path  # to be made, with the result
     scratch: Path
+    patience: float  # seconds to wait for the cluster to have room
 
-    @property
-    def fault(self) -> Path:
-        """Where a driver that fails says why."""
-        return self.scratch / "fault.txt"
+
+@contextmanager
+def noting_faults(folder: Path) -> Iterator[None]:
+    """Ray wraps a worker's error in its own. Ours is left beside `folder`, for `raise_fault`."""
+    try:
+        yield
+    except Int2BaError as error:
+        if not (file := folder.with_name(FAULT)).exists():  # the first is the cause
+            file.write_text(json.dumps([type(error).__name__, str(error)]))
+        raise
+
+
+def raise_fault(folder: Path) -> None:
+    if (file := folder.with_name(FAULT)).exists():
+        kind, message = json.loads(file.read_text())
+        raise getattr(errors, kind)(message)

@@ -10,11 +10,13 @@ from tempfile import TemporaryDirectory
 
 import torch
 
-from int2ba.cluster.jobs import Job, Planning
+from int2ba.cluster.jobs import Job, Planning, raise_fault
 from int2ba.errors import ClusterError, UsageError
 from int2ba.models.training import Training
 from int2ba.processes import Children
 from int2ba.settings import Ray
+
+PATIENCE = 30 * 60  # seconds; enough for a cluster to add machines
 
 
 def on_ray(ray: Ray, work: Training | Planning, folder: Path, log: Path) -> None:
@@ -28,12 +30,12 @@ def on_ray(ray: Ray, work: Training | Planning, folder: Path, log: Path) -> None
         )
     children = Children()
     with TemporaryDirectory(prefix="r") as scratch:  # short, since it holds sockets
-        job = Job(ray=ray, work=work, folder=folder, scratch=Path(scratch))
+        job = Job(ray=ray, work=work, folder=folder, scratch=Path(scratch), patience=PATIENCE)
         command = [sys.executable, "-m", "int2ba.cluster.driver", job.model_dump_json()]
         try:
             if children.start(command, environment(ray, Path(scratch)), log).wait():
-                cause = job.fault.read_text("utf-8") if job.fault.exists() else "It was stopped."
-                raise ClusterError(f"The work on Ray failed. {cause} See {log}.")
+                raise_fault(folder)
+                raise ClusterError(f"The work on Ray was stopped. See {log}.")
         finally:
             children.stop()
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import ray.data
 
-from int2ba.cluster.jobs import Planning
+from int2ba.cluster.jobs import Planning, noting_faults
 from int2ba.core.blocks import blocks
 from int2ba.core.planning import Plans
 from int2ba.store.home import Home
@@ -21,12 +21,13 @@ def _release(work: Planning) -> Release:
 
 
 class ShardPlanner:
-    def __init__(self, work: Planning) -> None:
-        self._planner = _release(work).planner
+    def __init__(self, work: Planning, folder: Path) -> None:
+        self._planner, self._folder = _release(work).planner, folder
 
     def __call__(self, shard: dict[str, Any]) -> dict[str, Any]:
         customers = range(int(shard["first"][0]), int(shard["end"][0]))
-        return Plans.joined(self._planner.plan_customers(customers))._asdict()
+        with noting_faults(self._folder):
+            return Plans.joined(self._planner.plan_customers(customers))._asdict()
 
 
 def plan(work: Planning, workers: int, folder: Path) -> None:
@@ -46,7 +47,7 @@ def plan(work: Planning, workers: int, folder: Path) -> None:
         ShardPlanner,
         batch_size=1,
         compute=ray.data.ActorPoolStrategy(size=min(workers, len(shards))),
-        fn_constructor_args=(work,),
+        fn_constructor_args=(work, folder),
         num_cpus=1,
         num_gpus=int(work.device == "cuda"),
     )

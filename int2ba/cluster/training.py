@@ -11,6 +11,7 @@ from ray.train.collective import broadcast_from_rank_zero
 from ray.train.torch import TorchConfig, TorchTrainer
 from torch import distributed
 
+from int2ba.cluster.jobs import noting_faults
 from int2ba.core.descent import Team
 from int2ba.models.registry import save_model
 from int2ba.models.training import Training
@@ -33,7 +34,8 @@ def _work(config: dict[str, Any]) -> None:
     backend = "nccl" if work.device == "cuda" else "gloo"
     store = distributed.FileStore(str(meeting), team.size)
     distributed.init_process_group(backend, store=store, rank=team.rank, world_size=team.size)
-    model = work.carry_out(team)
+    with noting_faults(config["folder"]):
+        model = work.carry_out(team)
     distributed.destroy_process_group()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch) / "version"
@@ -47,7 +49,7 @@ def train(work: Training, workers: int, folder: Path) -> None:
     storage.mkdir()
     result = TorchTrainer(
         _work,
-        train_loop_config={"work": work, "storage": storage},
+        train_loop_config={"work": work, "storage": storage, "folder": folder},
         torch_config=MeetingByFile(),
         scaling_config=ray_train.ScalingConfig(num_workers=workers, use_gpu=work.device == "cuda"),
         run_config=ray_train.RunConfig(

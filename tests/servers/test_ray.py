@@ -8,13 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import psutil
 import pyarrow.parquet as pq
 import pytest
+import safetensors.numpy
+import torch
 
 import int2ba
 from benchmarks.synthetic import synthetic_shop
 from int2ba.cluster import launch
+from int2ba.cluster.jobs import Planning
+from int2ba.errors import ClusterError, TrainingError
 from int2ba.settings import Ray, load_settings
 from int2ba.store.home import Home
 from tests.shops import INT2BA, day, query
@@ -77,6 +82,25 @@ def test_a_team_trains_as_good_a_model(large):
     assert (run.training, run.decision) == ("full", "new")
     assert run.ndcg_at_10 == pytest.approx(large.run.ndcg_at_10, rel=0.03)
     assert run.ndcg_at_10 > run.trend_ndcg_at_10
+
+
+def test_a_workers_error_keeps_its_class(large):
+    home = Home(shutil.copytree(large.home, Path("home").absolute(), symlinks=True))
+    file = home.model(large.run.model_version) / "weights.safetensors"
+    weights = safetensors.numpy.load(file.read_bytes())
+    safetensors.numpy.save_file(weights | {"head.last.bias": np.float32([np.nan])}, file)
+    work = Planning(home.root, large.run.id, "cpu")
+    with pytest.raises(TrainingError, match=r"^The model gave scores that are not finite"):
+        launch.on_ray(Ray(workers=1), work, Path("plans").absolute(), home.ray_log)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="it needs a Ray without a GPU")
+def test_a_cluster_without_room_is_given_up_on(large, tmp_path, monkeypatch):
+    monkeypatch.setattr(launch, "PATIENCE", 1)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    work = Planning(large.home, large.run.id, "cuda")
+    with pytest.raises(ClusterError, match="no room for 1 workers, each with one CPU and one GPU"):
+        launch.on_ray(Ray(workers=1), work, tmp_path / "plans", tmp_path / "ray.log")
 
 
 def test_a_ray_that_we_start_takes_none_of_the_users_ray_settings(tmp_path, monkeypatch):
