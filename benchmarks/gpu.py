@@ -28,7 +28,7 @@ JUDGED_DAYS = 3
 
 
 def measure(history: History, device: torch.device) -> list[object]:
-    last, everyone = int(history.baskets.day.max()), range(len(history.customers))
+    last, everyone = int(history.baskets.day.max()), np.arange(len(history.customers))
     model, started = Int2Ba(device), time.perf_counter()
     model.fit(Lesson(history, last - JUDGED_DAYS))  # its last check waits for the device
     training, planning = time.perf_counter() - started, []

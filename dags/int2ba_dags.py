@@ -13,11 +13,13 @@ settings = load_settings()
 DEFAULT_QUEUE = conf.get("operators", "default_queue")
 GPU_QUEUE = settings.airflow.gpu_queue or DEFAULT_QUEUE
 LIVE = [Asset(name="int2ba_results"), Asset(name="int2ba_model")]
+TIMEOUT = timedelta(hours=settings.airflow.timeout_hours)
 TASKS = {
     "retries": 4,
     "retry_delay": timedelta(seconds=settings.airflow.retry_seconds),
     "retry_exponential_backoff": 3.0,
-    "execution_timeout": timedelta(hours=settings.airflow.timeout_hours),
+    "max_retry_delay": timedelta(seconds=30 * settings.airflow.retry_seconds),
+    "execution_timeout": TIMEOUT,
 }
 
 
@@ -41,6 +43,7 @@ def night(dag_id: str, description: str, cron: str, train: str) -> DAG:
         schedule=CronTriggerTimetable(cron, timezone=zone) if cron else None,
         params=form,
         default_args=TASKS,
+        dagrun_timeout=3.5 * TIMEOUT,  # a task that hangs on each try must not block the next night
         catchup=False,
         max_active_runs=1,
         tags={"int2ba"},

@@ -7,6 +7,7 @@ x-int2ba: &int2ba
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
+  logging: {driver: local} # which rotates
   security_opt: ["no-new-privileges:true"]
   volumes:
     - state:/var/lib/int2ba
@@ -26,6 +27,7 @@ x-airflow-environment: &airflow-environment
   AIRFLOW__CORE__LOAD_EXAMPLES: "False"
   AIRFLOW__CORE__PARALLELISM: "2"
   AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE: /var/lib/int2ba/passwords.json
+  AIRFLOW__LOGGING__DAG_PROCESSOR_LOG_TARGET: stdout
 
 x-airflow: &airflow
   <<: *int2ba

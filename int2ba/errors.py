@@ -17,17 +17,25 @@ class DataError(Int2BaError):
     """The shop's data cannot be used as it is."""
 
 
+class PassingError(Int2BaError):
+    """The cause may go away by itself, so a scheduler tries again."""
+
+
+class UnreachableError(DataError, PassingError):
+    """The shop's database did not answer, or is locked."""
+
+
 class TrainingError(Int2BaError):
     """A model gave numbers that are not finite."""
 
 
-class EndpointError(Int2BaError):
+class EndpointError(PassingError):
     """TorchServe did not do what it was asked."""
 
 
-class BusyError(Int2BaError):
+class BusyError(PassingError):
     """Another run is writing to the home folder."""
 
 
-class ClusterError(Int2BaError):
+class ClusterError(PassingError):
     """Ray could not be reached, or could not finish its work."""

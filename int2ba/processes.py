@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
+
 from int2ba.errors import Int2BaError
 
 GRACE = 20  # seconds
@@ -64,8 +66,11 @@ class Children:
         for child in self._running.values():
             with suppress(subprocess.TimeoutExpired):
                 child.wait(GRACE)
-            with suppress(ProcessLookupError):
-                os.killpg(child.pid, signal.SIGKILL)
+            # By session, since Airflow gives each task a process group of its own.
+            for pid in psutil.pids():
+                with suppress(ProcessLookupError):
+                    if os.getsid(pid) == child.pid:
+                        os.kill(pid, signal.SIGKILL)
             child.wait()
 
 

@@ -1,5 +1,6 @@
 """What the Airflow DAGs call: one function for each kind of task."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -9,8 +10,10 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from int2ba import job
-from int2ba.errors import BusyError, ClusterError, EndpointError, Int2BaError
+from int2ba.errors import Int2BaError, PassingError
 from int2ba.settings import Settings, load_settings
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -20,9 +23,10 @@ def _task() -> Iterator[tuple[Settings, dict[str, Any], Any]]:
     form = dict(context["params"])
     try:
         yield load_settings(train=form.get("train")), form, context["dag_run"]
-    except (BusyError, ClusterError, EndpointError):
+    except PassingError:
         raise
     except Int2BaError as error:
+        log.error(error)  # on a line of its own, above Airflow's traceback
         raise AirflowFailException(str(error)) from None
 
 
@@ -31,8 +35,8 @@ def _key(dag_run: Any) -> str:
 
 
 def extract() -> str:
-    """Opens the run and returns its id. Its day comes from `run_after`, which every run has and
-    which stays the same when the run is cleared; a logical date may be missing."""
+    """Opens the run and returns its id. Its day is the one on which it starts, however late; once
+    cleared, the one that it was due on. A logical date may be missing."""
     with _task() as (settings, form, dag_run):
         order = job.Order(
             as_of=date.fromisoformat(form["as_of"]) if form["as_of"] else None,
@@ -40,7 +44,7 @@ def extract() -> str:
             allow_shrink=form["allow_shrink"],
             asked_training=form["train"],
             key=_key(dag_run),
-            due=dag_run.run_after,
+            due=dag_run.run_after if dag_run.clear_number else dag_run.start_date,
         )
         return job.run_stage(settings, job.begin(settings, order), "extract").id
 

@@ -1,6 +1,7 @@
 """The TorchServe handler. It is wiring only, so that another server could take its place."""
 
 import os
+import traceback
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,11 @@ from int2ba.endpoint.responder import Responder
 class Handler:
     def initialize(self, context: Any) -> None:
         version = context.manifest["model"]["modelVersion"]
-        self._responder = Responder(Path(os.environ["INT2BA_HOME"]), version)
+        try:
+            self._responder = Responder(Path(os.environ["INT2BA_HOME"]), version)
+        except Exception:
+            traceback.print_exc()  # TorchServe prints it to stdout, which our log leaves out
+            raise
 
     def handle(self, batch: list[dict[str, Any]], context: Any) -> list[str]:
         replies = self._responder.respond([one.get("body", one.get("data")) for one in batch])

@@ -22,13 +22,13 @@ def _stage():
     return frame.f_locals["stage"] if frame else "begin"
 
 
-def _run(options, kill_at, delay, trace):
+def _run(options, kill_at, delay, trace, stage):
     seen = []
 
     def watch(event, arguments):
-        if event in CHANGES and (
-            event == "socket.connect" or str(options["home"]) in str(arguments)
-        ):
+        if event not in CHANGES or stage not in (None, _stage()):
+            return
+        if event == "socket.connect" or str(options["home"]) in str(arguments):
             seen.append((_stage(), event))
             if len(seen) - 1 == kill_at:
                 kill = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGKILL))
@@ -40,9 +40,12 @@ def _run(options, kill_at, delay, trace):
         Path(trace).write_text(json.dumps(seen))
 
 
-def start(options, kill_at=None, delay=0, trace=None):
-    """SIGKILL comes just before the run's `kill_at`-th change to the home, or `delay` s after."""
-    process = forks.Process(target=_run, args=(options, kill_at, delay, trace))
+def start(options, kill_at=None, delay=0, trace=None, stage=None):
+    """SIGKILL comes just before the `kill_at`-th change to the home, or `delay` s after.
+
+    With `stage`, only its changes count.
+    """
+    process = forks.Process(target=_run, args=(options, kill_at, delay, trace, stage))
     process.start()
     return process
 
@@ -52,7 +55,7 @@ def exit_code(process):
     return process.exitcode
 
 
-def changes(options, scratch):
+def changes(options, scratch, stage=None):
     """Each (stage, event) of one whole run."""
-    assert exit_code(start(options, trace=scratch / "trace.json")) == 0
+    assert exit_code(start(options, trace=scratch / "trace.json", stage=stage)) == 0
     return json.loads((scratch / "trace.json").read_text())

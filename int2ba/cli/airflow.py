@@ -23,7 +23,12 @@ log = logging.getLogger(__name__)
 
 AIRFLOW = [sys.executable, "-m", "airflow"]
 # `airflow standalone` would also open log servers on every network interface.
-SERVERS = (["api-server"], ["scheduler", "--skip-serve-logs"], ["dag-processor"])
+# Each has its log level. Tasks take the scheduler's; the other two would write megabytes a day.
+SERVERS = {
+    "api-server": "WARNING",
+    "scheduler --skip-serve-logs": "INFO",
+    "dag-processor": "WARNING",
+}
 
 
 def run_airflow(settings: Settings, config: Path | None) -> None:
@@ -45,8 +50,9 @@ def run_airflow(settings: Settings, config: Path | None) -> None:
             if done.returncode:
                 cause = (done.stdout + done.stderr).decode(errors="replace")[-2000:]
                 raise Int2BaError(f"`airflow {' '.join(command)}` failed:\n{cause}")
-        for command in SERVERS:
-            children.start([*AIRFLOW, *command], environment, folder / f"{command[0]}.log")
+        for server, level in SERVERS.items():
+            command, quiet = server.split(), {"AIRFLOW__LOGGING__LOGGING_LEVEL": level}
+            children.start([*AIRFLOW, *command], environment | quiet, folder / f"{command[0]}.log")
         while not _healthy(url):
             children.check()
             time.sleep(0.5)
@@ -91,11 +97,15 @@ def _environment(settings: Settings, config: Path | None, folder: Path, url: str
         "CORE__HOSTNAME_CALLABLE": "socket.gethostname",
         "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "False",
         "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": passwords,
-        # Never the database of another Airflow that this shell is set up for.
+        "LOGGING__DAG_PROCESSOR_LOG_TARGET": "stdout",
         "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{folder / 'airflow.db'}",
     }
     ours |= {f"AIRFLOW__{name}": value for name, value in sections.items()}
-    return os.environ | {name: str(value) for name, value in ours.items() if value is not None}
+    # This shell may be set up for another Airflow, with its own DAGs, users and database.
+    inherited = {
+        name: text for name, text in os.environ.items() if not name.startswith("AIRFLOW__")
+    }
+    return inherited | {name: str(value) for name, value in ours.items() if value is not None}
 
 
 def _healthy(url: str) -> bool:

@@ -6,19 +6,27 @@ import sys
 
 from int2ba.cli.views import say, table
 from int2ba.database import sql_text, step
+from int2ba.source.reader import Staged
 from int2ba.trials.check import Checked
 
 MOST_FILES_SHOWN = 3
 
 
 def show_reading(checked: Checked) -> None:
-    by_mapping: dict[tuple[tuple[str, str], ...], list[str]] = {}
+    alike: dict[object, list[Staged]] = {}
     for staged in checked.read:
-        by_mapping.setdefault(tuple(staged.columns.items()), []).append(staged.name)
-    for mapping, names in by_mapping.items():
-        more = len(names) - MOST_FILES_SHOWN
-        say(", ".join(names[:MOST_FILES_SHOWN]) + (f" and {more} more" if more > 0 else ""))
-        table(["Its column", "Read as"], ([theirs, ours] for ours, theirs in mapping))
+        alike.setdefault((*staged.columns.items(), staged.unused), []).append(staged)
+    for files in alike.values():
+        names, more = (
+            [staged.name for staged in files[:MOST_FILES_SHOWN]],
+            len(files) - MOST_FILES_SHOWN,
+        )
+        say(", ".join(names) + (f" and {more} more" if more > 0 else ""))
+        table(
+            ["Its column", "Read as"], ([theirs, ours] for ours, theirs in files[0].columns.items())
+        )
+        if files[0].unused:
+            say(f"Not used: {', '.join(files[0].unused)}\n")
 
     run = checked.run
     if run.purchases:

@@ -7,10 +7,7 @@ import typer
 from typer import Argument, Option
 
 from int2ba.cli import views
-from int2ba.cli.options import (
-    Config,
-    HomeOption,
-)
+from int2ba.cli.options import Config, HomeOption
 from int2ba.settings import load_settings
 from int2ba.store.home import Home
 
@@ -66,3 +63,4 @@ def export(
     from int2ba.stages.export import export
 
     export(Home(load_settings(config, home=home).home), file, top, basket_only, wide, overwrite)
+    views.say(str(file))

@@ -6,13 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from int2ba.cli import views
-from int2ba.cli.options import (
-    Config,
-    HomeOption,
-    Items,
-    Port,
-    Transactions,
-)
+from int2ba.cli.options import Config, HomeOption, Items, Port, Transactions
 from int2ba.errors import Int2BaError
 from int2ba.settings import load_settings
 from int2ba.shipped import SHIPPED
@@ -47,8 +41,10 @@ def deploy(home: HomeOption = None, config: Config = None) -> None:
 def ping(home: HomeOption = None, config: Config = None) -> None:
     """Ask the running endpoint for a real plan. For health checks: exits 1 if none comes."""
     server = _endpoint(home, config)
-    if server.default() is None:
+    if (version := server.default()) is None:
         views.say("The endpoint is running, and waits for the first run.")
+    elif not server.versions()[version]:  # a request would wait for one
+        raise Int2BaError(f"No worker is ready. See {server.folder / 'torchserve.log'}.")
     else:
         views.say(f"The endpoint answers for {server.predict({'user_id': 'ping'})['as_of']}.")
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import ray.data
 
 from int2ba.cluster.jobs import Planning, noting_faults
@@ -25,7 +26,7 @@ class ShardPlanner:
         self._planner, self._folder = _release(work).planner, folder
 
     def __call__(self, shard: dict[str, Any]) -> dict[str, Any]:
-        customers = range(int(shard["first"][0]), int(shard["end"][0]))
+        customers = np.arange(shard["first"][0], shard["end"][0])
         with noting_faults(self._folder):
             return Plans.joined(self._planner.plan_customers(customers))._asdict()
 

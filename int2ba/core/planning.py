@@ -105,15 +105,13 @@ class BasketPlanner:
             np.minimum(size, (ranked.item != NO_ITEM).sum(axis=1)).astype(np.int8),
         ).take(slice(None), k)
 
-    def plan_customers(self, customers: range) -> Iterator[Plans]:
+    def plan_customers(self, customers: Ints) -> Iterator[Plans]:
         """The plans of these customers of the history, a block at a time, on all cores."""
         baskets, rules = self._history.baskets, self._rules
-        ruled = rules.customers.encode(
-            self._history.customers.ids[customers.start : customers.stop]
-        )
+        ruled = rules.customers.encode(self._history.customers.ids.take(customers))
 
         def plan_block(rows: slice) -> Plans:
-            visits = baskets.next_visits(customers.start + np.arange(rows.start, rows.stop))
+            visits = baskets.next_visits(customers[rows])
             return self.plan(baskets, visits, excluded=rules.excluded(ruled[rows]))
 
         return in_parallel(plan_block, blocks(len(customers), self.block))

@@ -15,6 +15,7 @@ from int2ba.core.scoring import ItemLists
 from int2ba.core.storage import map_arrays, map_table, save_arrays, save_table
 from int2ba.core.vocabulary import Vocabulary
 
+GROUPS = ("category", "department")
 ANY, REPEATS, NEW = range(3)
 ONLY = {None: ANY, "repeats": REPEATS, "new": NEW}
 
@@ -92,7 +93,7 @@ def exclusions_of(history: History, lines: pa.Table) -> tuple[Vocabulary, ItemLi
     parts = [
         rows.select(["customer"]).append_column("barred", [history.items.encode(lines["item_id"])])
     ]
-    for name, numbers in zip(("category", "department"), group_numbers(history).T, strict=True):
+    for name, numbers in zip(GROUPS, group_numbers(history).T, strict=True):
         groups = pa.table({"label": folded(history.catalogue[name]), "barred": numbers})
         groups = groups.group_by(["label", "barred"]).aggregate([])
         matched = rows.filter(pc.invert(by_item)).join(groups, "label", join_type="inner")
@@ -131,7 +132,7 @@ def _exclusion_lines(rules: Rules, history: History) -> pa.Table:
     """The inverse of `exclusions_of`."""
     start, barred = rules.exclusions
     none, is_group = pa.nulls(1, pa.large_string()), barred >= len(history.items)
-    categories, departments = (history.labels[name].ids for name in ("category", "department"))
+    categories, departments = (history.labels[name].ids for name in GROUPS)
     labels = pa.concat_arrays([history.items.ids, none, categories, none, departments])
     return pa.table(
         {

@@ -18,6 +18,8 @@ from int2ba.store.records import Run
 HANDLER = SHIPPED / "serving" / "handler.py"
 DRAIN = 2.0  # seconds; TorchServe drops requests still queued for a version that it unloads
 STARTUP = 60.0  # seconds for a server that has just begun to open its ports
+# Seconds. By default TorchServe gives a worker up after five minutes, and requests then hang.
+TIMEOUTS = {"responseTimeout": 60, "startupTimeout": 300, "maxRetryTimeoutInSec": 2_000_000}
 
 
 def archive(home: Home, version: str, serving: Serving, handler: Path) -> Path:
@@ -29,9 +31,7 @@ def archive(home: Home, version: str, serving: Serving, handler: Path) -> Path:
         config = made.with_name("model-config.yaml")
         workers = {"minWorkers": serving.workers, "maxWorkers": serving.workers}
         batches = {"batchSize": serving.batch_size, "maxBatchDelay": serving.batch_delay_ms}
-        config.write_text(
-            json.dumps(workers | batches | {"responseTimeout": 60, "startupTimeout": 300})
-        )
+        config.write_text(json.dumps(workers | batches | TIMEOUTS))
         ModelArchiver.generate_model_archive(
             ModelArchiverConfig(
                 model_name=MODEL,

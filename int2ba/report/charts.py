@@ -26,7 +26,7 @@ def accuracy_chart(days: list[dict[str, Any]]) -> str:
     axes.set_xlim(first - 0.5, last + 0.5)
     axes.xaxis.set_major_locator(dates.DayLocator(interval=int(last - first) // 6 + 1))
     axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b"))
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
     axes.legend(frameon=False, loc="lower left")
     return _svg(axes)
 

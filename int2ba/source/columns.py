@@ -69,9 +69,10 @@ TRANSACTIONS = Layout(
         "amount": [
             {"linetotal", "lineamount", "netsales", "salesvalue", "salesamount"},
             {"grosssales", "salesprice", "sales", "revenue"},
+            {"linevalue"},
         ],
         "order_id": [_joined("order invoice transaction basket receipt", _ID), {"invoice"}],
-        "status": [{"financialstatus", "eventtype"}, {"orderstatus"}],
+        "status": [{"financialstatus", "eventtype"}, {"orderstatus"}, {"orderstate"}],
         "cancelled_at": [{"canceledat"}],
         "name": [_NAMED, _DESCRIBED, {"item", "product", "article"}],
         **_ATTRIBUTES,

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import duckdb
 
 from int2ba.database import connect, literal, step
-from int2ba.errors import DataError, UsageError
+from int2ba.errors import DataError, UnreachableError, UsageError
 from int2ba.source.export import Export, Opening
 from int2ba.text import decoded
 
@@ -24,7 +24,8 @@ def open_database(file: Path, opening: Opening, name: str | None = None) -> Iter
     try:
         db.execute(f"attach {literal(file)} as shop (type duckdb, read_only)")
     except duckdb.Error as error:
-        raise DataError(f"{file.name} cannot be opened as a DuckDB file: {error}") from None
+        kind = UnreachableError if "Could not set lock" in str(error) else DataError
+        raise kind(f"{file.name} cannot be opened as a DuckDB file: {error}") from None
     tables = step(db, "extract/shop_tables")
     if opening.table:
         fitting = [t for t in tables if opening.table in (t["name"], t["label"])]
@@ -66,7 +67,9 @@ def open_query(file: Path, opening: Opening) -> Iterator[Export]:
             db.execute("create table int2ba_copy.main.result as from int2ba_rows")
             db.execute("checkpoint int2ba_copy")
     except duckdb.Error as error:
-        raise DataError(f"{file.name} failed: {_hidden(str(error), sql, secrets)}") from None
+        unreachable = isinstance(error, duckdb.IOException | duckdb.ConnectionException)
+        kind = UnreachableError if unreachable else DataError
+        raise kind(f"{file.name} failed: {_hidden(str(error), sql, secrets)}") from None
     yield from open_database(copy, replace(opening, table="result"), file.name)
     copy.unlink()
 

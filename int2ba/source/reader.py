@@ -31,6 +31,7 @@ class Staged:
 
     name: str
     columns: dict[Column, str]
+    unused: tuple[str, ...]
     zones: Mapping[str, str]
 
 
@@ -99,11 +100,11 @@ def _staged(pattern: Path | None, opening: Opening) -> Iterator[Staged]:
                 step(db, "extract/stage")
                 db.unregister("export")
                 _refuse_bad_ids(db, export.name)
-                yield Staged(
-                    export.name,
-                    {column: export.header[n] for column, n in found.items()},
-                    export.zones,
+                columns = {column: export.header[n] for column, n in found.items()}
+                unused = tuple(
+                    name for name in export.header if name and name not in columns.values()
                 )
+                yield Staged(export.name, columns, unused, export.zones)
         except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException):
             raise  # the machine is at fault, not the file
         except duckdb.Error as error:

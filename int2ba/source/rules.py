@@ -6,8 +6,9 @@ import pyarrow.compute as pc
 
 from int2ba import settings
 from int2ba.core.history import History
-from int2ba.core.rules import ONLY, Rules, exclusions_of, folded
+from int2ba.core.rules import GROUPS, ONLY, Rules, exclusions_of, folded
 from int2ba.database import Connection, step
+from int2ba.errors import DataError
 from int2ba.ids import item_id
 
 
@@ -17,9 +18,16 @@ def rules_for(db: Connection, history: History, chosen: settings.Rules) -> tuple
         pa.array([item_id(text) for text in texts], pa.large_string())
         for texts in (chosen.blocked_items, chosen.blocked_categories)
     )
+    if (len(categories) or len(db.table("exclusion_lines").filter("item_id is null"))) and not any(
+        len(history.labels[group]) for group in GROUPS
+    ):
+        raise DataError(
+            "The rules bar categories, but no item has a category or department, so they cannot "
+            "be kept. Name the item file with --items or source.items."
+        )
     listed = db.table("items").to_arrow_table()
     blocked = np.array(pc.is_in(history.items.ids, items))
-    for group in ("category", "department"):
+    for group in GROUPS:
         blocked |= np.array(pc.is_in(folded(history.catalogue[group]), folded(categories)))
     row = pc.index_in(history.items.ids, listed["item_id"].cast(pa.large_string()))
     available = listed["available"].take(row)

@@ -5,7 +5,10 @@ import re
 from datetime import date, timedelta
 from pathlib import Path
 
+import pyarrow as pa
+
 from int2ba.atomic import building
+from int2ba.core.history import History
 from int2ba.core.sales import USUAL_DAYS
 from int2ba.database import Connection, new_database, step
 from int2ba.errors import DataError, Int2BaError
@@ -20,7 +23,11 @@ from int2ba.store.records import Run
 log = logging.getLogger(__name__)
 
 MAX_BASKET_ITEMS = 250_000
+OLD_SOURCE = 7  # days
 LINES_AT_ONCE = 2_000_000  # grouped and sorted together, which then fit in memory
+NO_CATALOGUE = pa.schema(
+    dict.fromkeys(("item_id", "category", "department"), pa.string())
+).empty_table()
 
 
 def extract(settings: Settings, run: Run) -> None:
@@ -29,10 +36,19 @@ def extract(settings: Settings, run: Run) -> None:
     with building(folder.extract) as path, new_database(path) as db:
         read_rows(db, settings, Forgotten.of(home), path.parent)
         as_of = run.as_of or _default_as_of(db, settings, run.today)
-        known_rows = published.purchases if published and not run.allow_shrink else None
-        make_tables(db, run, as_of, known_rows)
+        if published is None or run.allow_shrink:
+            make_tables(db, run, as_of)
+        else:
+            catalogue = History.load(home.folder(published).history).catalogue
+            make_tables(
+                db,
+                run,
+                as_of,
+                published.purchases,
+                catalogue if settings.source.items else NO_CATALOGUE,
+            )
         if run.purchases:
-            _refuse_going_back(as_of, published)
+            _refuse_going_back(run, as_of, published)
             history = read_history(db)
             rules, unmatched = rules_for(db, history, settings.rules)
             for warning in unmatched:
@@ -70,7 +86,13 @@ def group_purchases(db: Connection, as_of: date) -> None:
         step(db, "extract/add_purchases", first=first, end=first + at_once)
 
 
-def make_tables(db: Connection, run: Run, as_of: date, published_rows: int | None = None) -> None:
+def make_tables(
+    db: Connection,
+    run: Run,
+    as_of: date,
+    published_rows: int | None = None,
+    published_items: pa.Table = NO_CATALOGUE,
+) -> None:
     """The tables that the suites check. Their counts go into the run's record."""
     group_purchases(db, as_of)
     for basket in step(db, "extract/baskets"):
@@ -79,23 +101,33 @@ def make_tables(db: Connection, run: Run, as_of: date, published_rows: int | Non
                 f"One customer has {basket['items']:,} different items on {basket['day']}; the "
                 f"limit is {MAX_BASKET_ITEMS:,}. Is the right column taken for the customer?"
             )
+    db.register("published_items", published_items)
     step(db, "extract/items")
     step(db, "extract/trade", today=run.today, usual_days=USUAL_DAYS, published_rows=published_rows)
     for name, value in step(db, "extract/summary")[0].items():
         setattr(run, name, value)
 
 
-def _refuse_going_back(as_of: date, published: Run | None) -> None:
-    if published and published.as_of and as_of < published.as_of:
-        raise Int2BaError(
-            f"This run would plan for {as_of}, but plans for {published.as_of} are already "
-            "published. To study earlier days, use `int2ba evaluate` or another --home."
+def _refuse_going_back(run: Run, as_of: date, published: Run | None) -> None:
+    if not (published and published.as_of and as_of < published.as_of):
+        return
+    if not run.as_of and run.last_day and published.last_day and run.last_day < published.last_day:
+        raise DataError(
+            f"The purchases end on {run.last_day}, but the published run had them up to "
+            f"{published.last_day}. Is the export cut short, or an old one?"
         )
+    raise Int2BaError(
+        f"This run would plan for {as_of}, but plans for {published.as_of} are already "
+        "published. If those were a mistake, use `int2ba rollback`. To study earlier days, use "
+        "`int2ba evaluate` or another --home."
+    )
 
 
 def _default_as_of(db: Connection, settings: Settings, today: date) -> date:
     last_day = step(db, "extract/last_day", today=today)[0]["day"]
     if last_day and last_day < today:
+        if (age := (today - last_day).days) > OLD_SOURCE:
+            log.warning(f"The last purchase is {age:,} days old. Is this the latest export?")
         return last_day + timedelta(days=1)
     if last_day and settings.time_zone is None:
         log.info(

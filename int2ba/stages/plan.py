@@ -51,7 +51,7 @@ def plan(settings: Settings, run: Run) -> None:
 
 
 def plan_everyone(release: Release, folder: Path) -> None:
-    everyone, planner = range(len(release.history.customers)), release.planner
+    everyone, planner = np.arange(len(release.history.customers)), release.planner
     steps = len(everyone[:: planner.block])
     save_plans(folder, progress(planner.plan_customers(everyone), "Planning baskets", steps))
 

@@ -27,6 +27,8 @@ def publish(settings: Settings, run: Run) -> None:
         "held": live.held and not run.lifts_hold,
     }
     run.warnings += go_live(home, live.model_copy(update=changes))
+    if live.held and run.lifts_hold:
+        log.info("Training is no longer on hold.")
     log.info(f"Published the plans for {run.as_of} in {home.results}.")
 
 

@@ -49,6 +49,7 @@ def train(settings: Settings, run: Run) -> None:
         return
     run.training = _mode(settings, live, published, through)
     if run.training == "finetune" and not len(history.baskets.returning((seen or 0) + 1, through)):
+        log.info("No new day has left the held-out period, so there is nothing to fine-tune on.")
         run.training = "none"
     if run.training == "none":
         log.info("No training tonight." + (" The live weights plan on fresh data." if live else ""))

@@ -43,4 +43,5 @@ def validate(settings: Settings, run: Run) -> None:
         raise DataError("\n".join(faults))
     for warning in warnings:
         run.warn(warning)
-    log.info(f"The data passed {len(outcomes)} checks, with {len(warnings)} warnings.")
+    plural = "" if len(warnings) == 1 else "s"
+    log.info(f"The data passed {len(outcomes)} checks, with {len(warnings)} warning{plural}.")

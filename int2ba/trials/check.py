@@ -1,5 +1,6 @@
 """Shows how a source is read and whether it passes the checks. It publishes nothing."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.records import Run
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Checked:
@@ -28,6 +31,8 @@ class Checked:
 @contextmanager
 def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
     """Without `as_of`, every day in the source counts, today's too."""
+    if Home(settings.home).published():
+        log.info("Only a run also checks that the source has not shrunk since the published one.")
     with trial_run(settings, []) as (settings, folder, run):
         with new_database(folder.extract) as db:
             read = read_rows(db, settings, Forgotten.of(Home(settings.home)), folder.path)

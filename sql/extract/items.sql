@@ -18,3 +18,17 @@ select
     listed.price,
     listed.available
 from listed full join sold using (item_id);
+
+-- An item that has dropped out of the item file keeps its groups, so that rules on them still hold.
+create temp table dropped_items as
+select item_id, category, department
+from published_items
+where coalesce(category, department) is not null
+    and item_id not in (select item_id from item_lines)
+    and item_id not in (select item_id from items where coalesce(category, department) is not null);
+
+update items set category = dropped.category, department = dropped.department
+from dropped_items as dropped
+where dropped.item_id = items.item_id;
+
+insert into items by name from dropped_items anti join items using (item_id);

@@ -15,6 +15,12 @@ select
     round(last.baskets / usual.baskets, 2) as last_day_over_usual,
     (select greatest(max(closure), 2) from days where day > last.day - 400) as longest_closure,
     round(coalesce((select count(*) from numbered_purchases) / $published_rows::bigint, 1), 2) as history_over_published,
+    (
+        select round(coalesce(avg((item_id not in (select item_id from dropped_items))::integer), 1), 2)
+        from published_items join item_numbers using (item_id)
+        where coalesce(category, department) is not null
+            and item in (select item from numbered_purchases where day > last.day - 28)
+    ) as item_file_over_published,
     (select count(*) from all_lines where day > $today + 2)
         as future_rows,
     (

@@ -75,7 +75,7 @@ def test_planning_in_smaller_pieces_gives_the_same_plans(history):
 
     def plans(model):
         planner = BasketPlanner(history, day_number(day(100)), model, Calibration())
-        return list(planner.plan_customers(range(7, 300)))
+        return list(planner.plan_customers(np.arange(7, 300)))
 
     np.testing.assert_equal(plans(Cramped()), plans(Trend()))
 

@@ -182,3 +182,23 @@ def test_a_rollback_keeps_new_blocks_and_exclusions_but_not_a_bad_item_file(home
         home, "select user_id, basket_size from customers order by all"
     )
     assert [path.name for path in (home / "runs").iterdir()] == ["000001.2"]
+
+
+def test_a_category_stays_blocked_when_its_items_drop_out_of_the_item_file(home, shop):
+    items = shop.catalogue.to_pandas()
+    hidden = items.category == "Category 0"
+    assert int2ba.load(home).plan("new").item_id.isin(items.item_id[hidden]).any()
+    night = {"home": home, "model": "trend", "rules": {"blocked_categories": "Category 0"}}
+    for number in (91, 92):
+        results = int2ba.run(shop.transactions, items[~hidden], as_of=day(number), **night)
+        assert not results.next_baskets.item_id.isin(items.item_id[hidden]).any()
+    with pytest.raises(int2ba.DataError, match="no item has a category"):
+        int2ba.run(shop.transactions, **night)
+
+
+def test_buy_again_is_scored_under_the_same_rules_as_the_plans(shop):
+    rules = {"blocked_categories": ["Department 0", "Department 1"]}
+    for number in (90, 92):
+        results = int2ba.run(**shop.files, as_of=day(number), model="buy-again", rules=rules)
+    accuracy = results.table("accuracy")
+    assert len(accuracy) == 2 and accuracy.ndcg_at_10.equals(accuracy.buy_again_ndcg_at_10)

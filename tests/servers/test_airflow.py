@@ -25,7 +25,7 @@ def stack(first_night, shop, tmp_path_factory):
         '[airflow]\nnightly = ""\nretry_seconds = 1\ngpu_queue = "gpu"\n'
     )
     with (
-        running(Airflow(home)) as airflow,
+        running(Airflow(home, AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS="another:admin")) as airflow,
         running(Endpoint(home)) as endpoint,
     ):
         yield SimpleNamespace(**locals())
@@ -107,3 +107,13 @@ def test_broken_data_fails_at_once_and_the_rollback_dag_restores(stack, shop):
     tasks = stack.airflow.finished(stack.airflow.trigger("int2ba_rollback"))
     assert {task["state"] for task in tasks.values()} == {"success"}
     assert published(stack) < before and stack.endpoint.as_of() == str(published(stack))
+
+
+def test_the_servers_logs_stay_small(stack):
+    folder = stack.home / "airflow"
+    logs = [
+        folder / "api-server.log",
+        folder / "dag-processor.log",
+        *folder.glob("logs/dag_processor/*/*/*"),
+    ]
+    assert sum(log.stat().st_size for log in logs) < 10_000

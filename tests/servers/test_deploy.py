@@ -61,6 +61,12 @@ def test_broken_and_killed_deploys_leave_a_version_serving(home, shop, tmp_path,
         assert TorchServe(home / "serving").versions() == {"000001": True}
         assert cli("status", "--home", home).returncode == 1
 
+        # The log says why a worker did not start.
+        (home / "runs/000002/plans").rename(tmp_path / "plans")
+        assert cli("deploy", "--home", home).returncode == 1
+        assert "int2ba/store/plans.py" in (home / "serving/torchserve.log").read_text()
+        (tmp_path / "plans").rename(home / "runs/000002/plans")
+
         # The endpoint's run outlives the kept releases.
         for number in (92, 93):
             night(shop, home, number, deploy=False, train="none")
@@ -70,12 +76,14 @@ def test_broken_and_killed_deploys_leave_a_version_serving(home, shop, tmp_path,
         assert endpoint.as_of() == str(day(93))
 
         options = {**shop.files, "home": home, "train": "none", "as_of": day(94)}
-        changes = victims.changes(options, tmp_path)
+        changes = victims.changes(options, tmp_path, "deploy")
         archived = max(
             n for n, change in enumerate(changes[:-4]) if change == ["deploy", "os.rename"]
         )
         for number, delay in ((95, 0), (96, 0.5)):  # before registering, and in the midst of it
-            victim = victims.start(options | {"as_of": day(number)}, archived, delay)
+            victim = victims.start(
+                options | {"as_of": day(number)}, archived, delay, stage="deploy"
+            )
             assert victims.exit_code(victim) == -signal.SIGKILL
             assert endpoint.as_of() == str(day(number - 1))
             assert cli("deploy", "--home", home).returncode == 0

@@ -30,6 +30,7 @@ def test_check_shows_the_reading_and_points_out_charges(tmp_path):
     for fact in (
         "StockCode item_id",
         "2025-12-01 to 2025-12-15",
+        "Not used: Country",
         "refund 1 row 4",
         "no customer 1 row 3",
     ):

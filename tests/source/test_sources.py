@@ -6,6 +6,7 @@ import resource
 import shutil
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import zipfile
 from datetime import date, datetime
@@ -21,6 +22,7 @@ import int2ba
 from benchmarks.servers import free_ports
 from int2ba import DataError
 from int2ba.core.history import History
+from int2ba.errors import PassingError
 from int2ba.job import trial_run
 from int2ba.settings import load_settings
 from int2ba.source import delimited, reader
@@ -318,3 +320,18 @@ def test_paths_in_a_query_are_beside_its_file():
         Path(folder, "till.csv").write_text(f"user_id,item_id,date\na,{item},2026-03-14\n")
     Path("shop/orders.sql").write_text("from 'till.csv'")
     assert purchases("shop/orders.sql") == [("a", "2026-03-14", "milk", 1)]
+
+
+def test_only_a_database_that_may_come_back_is_worth_retrying():
+    for sql, passing in (("attach 'no/such.duckdb' (read_only)", True), ("selec 1", False)):
+        Path("orders.sql").write_text(sql)
+        with pytest.raises(DataError) as error:
+            purchases("orders.sql")
+        assert isinstance(error.value, PassingError) == passing
+
+    holder = "import duckdb; db = duckdb.connect('shop.duckdb'); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", holder], **pipes) as writer:
+        writer.stdout.readline()
+        with pytest.raises(PassingError, match="lock"):
+            purchases("shop.duckdb")

@@ -40,6 +40,21 @@ def test_broken_data_stops_the_run_and_keeps_the_results(home, shop, damage, mes
     assert query(home, "from next_baskets") == before
 
 
+def test_an_export_that_ends_early_is_named_as_the_cause(home, shop):
+    with pytest.raises(int2ba.DataError, match=f"end on {day(84)}.*up to {day(89)}.*cut short"):
+        int2ba.run(shop.frame[shop.frame.purchased_at < day(85)], home=home)
+
+
+def test_an_item_file_that_is_cut_short_stops_the_run_until_it_is_accepted(home, shop):
+    night = {"items": shop.catalogue[:150].to_pandas(), "home": home, "model": "trend"}
+    with pytest.raises(int2ba.DataError, match=r"item file still lists.*--allow-shrink"):
+        int2ba.run(shop.transactions, **night)
+    for accepted in (True, False):
+        assert (
+            int2ba.run(shop.transactions, **night, allow_shrink=accepted).run.status == "published"
+        )
+
+
 def test_a_smaller_history_can_be_accepted(home, shop):
     run = int2ba.run(shop.frame[:5000], as_of=day(91), home=home, allow_shrink=True).run
     assert run.status == "published"
