@@ -1,6 +1,7 @@
 """The examples in the docs run, and the docs name what exists."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from pydantic import BaseModel
 
 from benchmarks.servers import Endpoint, running
+from int2ba.cli import app
 from int2ba.settings import load_settings
 from int2ba.shipped import SHIPPED
 from tests.shops import cli, query
@@ -28,6 +30,22 @@ def test_the_recipes_find_what_they_promise(first_night):
     )
     assert due and audience and not {row[0] for row in due} & {row[0] for row in audience}
     assert lapsing and all(len(row[-1]) == 3 for row in lapsing)
+
+
+def test_the_commands(shop):
+    shop.frame.to_csv("orders.csv", index=False)
+    pages = [
+        "README.md",
+        *(f"docs/{name}.md" for name in ("input", "results", "models", "operations")),
+    ]
+    lines = [line for page in pages for text in examples(page, "sh") for line in text.splitlines()]
+    words = [shlex.split(re.sub("CUSTOMER|USER", "c1", line), comments=True) for line in lines]
+    commands = dict.fromkeys(tuple(line[1:]) for line in words if line[0] == "int2ba")
+    for command in commands:
+        serves = command[0] in ("airflow", "serve")  # tests/servers starts those
+        assert not app([*command, *["--help"] * serves], standalone_mode=False), command
+    assert {"plans.parquet", "mailing.csv"} < {path.name for path in Path().iterdir()}
+    assert query(Path("int2ba-home"), "from customers where user_id = 'c1'") == []
 
 
 def test_the_python_example(shop):

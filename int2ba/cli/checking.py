@@ -6,7 +6,7 @@ import sys
 
 from int2ba.cli.views import say, table
 from int2ba.database import sql_text, step
-from int2ba.source.reader import Staged
+from int2ba.source.staging import Staged
 from int2ba.trials.check import Checked
 
 MOST_FILES_SHOWN = 3

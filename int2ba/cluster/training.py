@@ -13,8 +13,8 @@ from torch import distributed
 
 from int2ba.cluster.jobs import noting_faults
 from int2ba.core.descent import Team
-from int2ba.models.registry import save_model
 from int2ba.models.training import Training
+from int2ba.models.versions import save_model
 
 RESTARTS = 2  # after a worker is lost; training then begins again, and ends with the same weights
 

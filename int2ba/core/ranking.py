@@ -7,8 +7,9 @@ import numpy as np
 from int2ba.core.arrays import Flags, Floats, Ints, best_first, compiled, descending
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.devices import Fitting
+from int2ba.core.exclusions import group_numbers
 from int2ba.core.history import History
-from int2ba.core.rules import ANY, NEW, REPEATS, Rules, group_numbers
+from int2ba.core.rules import ANY, NEW, REPEATS, Rules
 from int2ba.core.scoring import ItemLists, Model, Scores
 from int2ba.errors import TrainingError
 

@@ -9,7 +9,8 @@ from int2ba.core.days import day_of
 from int2ba.core.descent import ALONE, Team
 from int2ba.core.history import History
 from int2ba.models.learning import Learner, Lesson, Progress, silently
-from int2ba.models.registry import LEARNERS, Manifest, load_learner, read_manifest
+from int2ba.models.registry import LEARNERS
+from int2ba.models.versions import Manifest, load_learner, read_manifest
 
 FULL_TRAINING_EVERY = 28  # days, under --train auto
 

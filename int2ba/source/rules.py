@@ -5,8 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from int2ba import settings
+from int2ba.core.exclusions import GROUPS, exclusions_of, folded
 from int2ba.core.history import History
-from int2ba.core.rules import GROUPS, ONLY, Rules, exclusions_of, folded
+from int2ba.core.rules import ONLY, Rules
 from int2ba.database import Connection, step
 from int2ba.errors import DataError
 from int2ba.ids import item_id

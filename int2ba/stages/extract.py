@@ -14,8 +14,9 @@ from int2ba.database import Connection, new_database, step
 from int2ba.errors import DataError, Int2BaError
 from int2ba.settings import Settings
 from int2ba.source.history import read_history
-from int2ba.source.reader import Staged, read_source
+from int2ba.source.reader import read_source
 from int2ba.source.rules import rules_for
+from int2ba.source.staging import Staged
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.records import Run

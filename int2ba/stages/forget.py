@@ -18,7 +18,7 @@ from int2ba.core.storage import map_table, save_table
 from int2ba.database import connect, literal, step
 from int2ba.errors import Int2BaError, UsageError
 from int2ba.ids import customer_id
-from int2ba.models.registry import erase_token
+from int2ba.models.versions import erase_token
 from int2ba.settings import Settings
 from int2ba.stages.publish import go_live
 from int2ba.store.forgotten import Forgotten

@@ -15,7 +15,8 @@ from int2ba.core.holdout import thinned
 from int2ba.core.metrics import paired_gain, reliability
 from int2ba.core.replay import replay_together
 from int2ba.models.counting import BuyAgain
-from int2ba.models.registry import DEFAULT, FALLBACK, UNTRAINED, load_model
+from int2ba.models.registry import DEFAULT, FALLBACK, UNTRAINED
+from int2ba.models.versions import load_model
 from int2ba.settings import Settings
 from int2ba.store.home import Home
 from int2ba.store.records import Bin, Run

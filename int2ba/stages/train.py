@@ -10,8 +10,9 @@ from int2ba.core.devices import choose_device
 from int2ba.core.history import History
 from int2ba.core.holdout import enough_to_learn, last_training_day
 from int2ba.errors import UsageError
-from int2ba.models.registry import DEFAULT, LEARNERS, Manifest, read_manifest, save_model
+from int2ba.models.registry import DEFAULT, LEARNERS
 from int2ba.models.training import Training, full_training_is_due
+from int2ba.models.versions import Manifest, read_manifest, save_model
 from int2ba.settings import Settings
 from int2ba.store.home import Home
 from int2ba.store.records import Run

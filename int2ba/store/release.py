@@ -7,7 +7,8 @@ from int2ba.core.devices import choose_device
 from int2ba.core.history import History
 from int2ba.core.planning import BasketPlanner
 from int2ba.core.rules import Rules
-from int2ba.models.registry import FALLBACK, UNTRAINED, load_model
+from int2ba.models.registry import FALLBACK, UNTRAINED
+from int2ba.models.versions import load_model
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
 from int2ba.store.records import Run

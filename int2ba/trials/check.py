@@ -10,7 +10,7 @@ from int2ba.database import Connection, connect, new_database
 from int2ba.errors import DataError
 from int2ba.job import trial_run
 from int2ba.settings import Settings
-from int2ba.source.reader import Staged
+from int2ba.source.staging import Staged
 from int2ba.stages.extract import make_tables, read_rows
 from int2ba.stages.validate import validate
 from int2ba.store.forgotten import Forgotten

@@ -9,7 +9,8 @@ from int2ba.core.descent import descend
 from int2ba.core.devices import choose_device
 from int2ba.core.replay import replay
 from int2ba.models.learning import Lesson
-from int2ba.models.registry import LEARNERS, Manifest, load_learner, save_model
+from int2ba.models.registry import LEARNERS
+from int2ba.models.versions import Manifest, load_learner, save_model
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 CPU, GPU = torch.device("cpu"), torch.device("cuda")

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 import int2ba
 from int2ba.core.calibration import Calibration
 from int2ba.core.days import day_number
+from int2ba.core.exclusions import exclusions_of
 from int2ba.core.planning import BasketPlanner
-from int2ba.core.rules import ONLY, Rules, exclusions_of
+from int2ba.core.rules import ONLY, Rules
 from int2ba.models.counting import Popular, Trend
 from tests.shops import cli, day, frame, history_of, query
 

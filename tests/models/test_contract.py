@@ -16,7 +16,8 @@ from int2ba.core.days import day_number
 from int2ba.core.planning import BasketPlanner
 from int2ba.core.replay import replay
 from int2ba.models.learning import Lesson
-from int2ba.models.registry import LEARNERS, UNTRAINED, Manifest, load_learner, save_model
+from int2ba.models.registry import LEARNERS, UNTRAINED
+from int2ba.models.versions import Manifest, load_learner, save_model
 from int2ba.shipped import SHIPPED
 from tests.shops import day, frame, history_of
 

@@ -10,8 +10,8 @@ from int2ba.core.scoring import ItemLists
 from int2ba.core.vocabulary import Vocabulary
 from int2ba.models.counting import Trend
 from int2ba.models.default.chains import IntentionNet
-from int2ba.models.registry import load_learner
 from int2ba.models.tokens import carry_over
+from int2ba.models.versions import load_learner
 from tests.shops import day
 
 

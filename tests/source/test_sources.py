@@ -25,7 +25,7 @@ from int2ba.core.history import History
 from int2ba.errors import PassingError
 from int2ba.job import trial_run
 from int2ba.settings import load_settings
-from int2ba.source import delimited, reader
+from int2ba.source import delimited, staging
 from int2ba.stages import extract
 from int2ba.trials.check import check
 from tests.shops import cli, day, frame, query
@@ -279,7 +279,9 @@ def test_past_a_limit_the_refusal_is_clear_under_a_memory_cap():
         assert refused.returncode == 1 and limit in refused.stderr, refused.stderr
 
 
-@pytest.mark.parametrize(("module", "limit"), [(reader, "MAX_ROWS"), (extract, "MAX_BASKET_ITEMS")])
+@pytest.mark.parametrize(
+    ("module", "limit"), [(staging, "MAX_ROWS"), (extract, "MAX_BASKET_ITEMS")]
+)
 def test_limits_on_rows_and_basket_size(module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(DataError, match="limit"):
