@@ -14,5 +14,5 @@ case $2 in
     *) echo "The second argument must be cpu or cuda." >&2; exit 2 ;;
 esac
 "$folder/bin/pip" install --constraint "$source/requirements.lock" \
-    "$source[airflow,serve]" "apache-airflow[postgres]"
+    "${source}[airflow,serve]" "apache-airflow[postgres]"
 ln -s "$("$folder/bin/int2ba" dags-folder)" "$folder/dags"
