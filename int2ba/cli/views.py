@@ -95,6 +95,8 @@ def show_status(home: Home) -> bool:
     runs, published = home.runs(), home.published()
     if not runs:
         raise Int2BaError(f"Nothing has run in {home.root}. Start with `int2ba run`.")
+    if home.was_killed(runs[-1]):
+        runs[-1].status = "interrupted"
     if published:
         say(
             f"Published: plans for {published.customers:,} customers on {published.as_of}, "

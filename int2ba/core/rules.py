@@ -70,21 +70,13 @@ class Rules:
 def tightened(rules: Rules, history: History, later: Rules, then: History) -> Rules | None:
     """`rules` with the blocks and exclusions of the `later` ones, which belong to the history
     `then`. None if those add nothing."""
-    blocked = rules.blocked | np.array(
-        pc.is_in(history.items.ids, then.items.ids.filter(later.blocked))
-    )
+    blocked_later = then.items.ids.filter(later.blocked)
+    blocked = rules.blocked | np.array(pc.is_in(history.items.ids, blocked_later))
     own = exclusion_lines(history, rules.customers, rules.exclusions)
-    customers, exclusions = exclusions_of(
-        history, pa.concat_tables([own, exclusion_lines(then, later.customers, later.exclusions)])
-    )
-    if (blocked == rules.blocked).all() and len(exclusions.item) == len(
-        exclusions_of(history, own)[1].item
-    ):
+    added = exclusion_lines(then, later.customers, later.exclusions)
+    _, before = exclusions_of(history, own)
+    customers, after = exclusions_of(history, pa.concat_tables([own, added]))
+    if (blocked == rules.blocked).all() and len(after.item) == len(before.item):
         return None
-    return replace(
-        rules,
-        allowed=rules.allowed & ~blocked,
-        blocked=blocked,
-        customers=customers,
-        exclusions=exclusions,
-    )
+    allowed = rules.allowed & ~blocked
+    return replace(rules, allowed=allowed, blocked=blocked, customers=customers, exclusions=after)

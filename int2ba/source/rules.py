@@ -19,9 +19,9 @@ def rules_for(db: Connection, history: History, chosen: settings.Rules) -> tuple
         pa.array([item_id(text) for text in texts], pa.large_string())
         for texts in (chosen.blocked_items, chosen.blocked_categories)
     )
-    if (len(categories) or len(db.table("exclusion_lines").filter("item_id is null"))) and not any(
-        len(history.labels[group]) for group in GROUPS
-    ):
+    excluded = db.table("exclusion_lines").to_arrow_table()
+    bars_groups = len(categories) or excluded["item_id"].null_count
+    if bars_groups and not any(len(history.labels[group]) for group in GROUPS):
         raise DataError(
             "The rules bar categories, but no item has a category or department, so they cannot "
             "be kept. Name the item file with --items or source.items."
@@ -36,7 +36,7 @@ def rules_for(db: Connection, history: History, chosen: settings.Rules) -> tuple
         ~blocked & np.array(available.fill_null(True)),
         blocked,
         np.array(available.fill_null(False)) | chosen.plan_stopped_items,
-        *exclusions_of(history, db.table("exclusion_lines").to_arrow_table()),
+        *exclusions_of(history, excluded),
         most_per_category=chosen.max_per_category or 0,
         only=ONLY[chosen.only],
     )

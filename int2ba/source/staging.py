@@ -70,7 +70,7 @@ def _projection(export: Export, found: Mapping[Column, int]) -> Iterator[str]:
     """Columns go by position, so no text from the file enters a query."""
     for column, place in found.items():
         value, kind = f"#{place + 1}", str(export.rows.types[place])
-        if NESTED.fullmatch(kind):
+        if column in ("user_id", "item_id") and NESTED.fullmatch(kind):
             raise DataError(
                 f'{export.name}: "{export.header[place]}" holds several values in a row. Give each '
                 "item its own row, for example with unnest() in a .sql file."

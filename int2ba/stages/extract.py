@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from int2ba.atomic import building
+from int2ba.core.exclusions import GROUPS
 from int2ba.core.history import History
 from int2ba.core.sales import USUAL_DAYS
 from int2ba.database import Connection, new_database, step
@@ -26,9 +27,7 @@ log = logging.getLogger(__name__)
 MAX_BASKET_ITEMS = 250_000
 OLD_SOURCE = 7  # days
 LINES_AT_ONCE = 2_000_000  # grouped and sorted together, which then fit in memory
-NO_CATALOGUE = pa.schema(
-    dict.fromkeys(("item_id", "category", "department"), pa.string())
-).empty_table()
+NO_CATALOGUE = pa.schema(dict.fromkeys(("item_id", *GROUPS), pa.string())).empty_table()
 
 
 def extract(settings: Settings, run: Run) -> None:
@@ -37,17 +36,12 @@ def extract(settings: Settings, run: Run) -> None:
     with building(folder.extract) as path, new_database(path) as db:
         read_rows(db, settings, Forgotten.of(home), path.parent)
         as_of = run.as_of or _default_as_of(db, settings, run.today)
-        if published is None or run.allow_shrink:
-            make_tables(db, run, as_of)
-        else:
-            catalogue = History.load(home.folder(published).history).catalogue
-            make_tables(
-                db,
-                run,
-                as_of,
-                published.purchases,
-                catalogue if settings.source.items else NO_CATALOGUE,
-            )
+        known_rows, known_items = None, NO_CATALOGUE
+        if published and not run.allow_shrink:
+            known_rows = published.purchases
+            if settings.source.items:
+                known_items = History.load(home.folder(published).history).catalogue
+        make_tables(db, run, as_of, known_rows, known_items)
         if run.purchases:
             _refuse_going_back(run, as_of, published)
             history = read_history(db)

@@ -65,13 +65,12 @@ class Home:
 
     def is_served(self) -> bool:
         """Whether `int2ba serve` is running for this home."""
-        if not self.serving.is_dir():
-            return False
-        try:
-            with FileLock(self.serving / "server.lock").acquire(timeout=0.2):
-                return False
-        except Timeout:
-            return True
+        return self.serving.is_dir() and _is_held(self.serving / "server.lock")
+
+    def was_killed(self, run: Run) -> bool:
+        """Whether its process died in a stage. Only the next writer puts that in the record."""
+        in_a_stage = run.status == "running" and run.stage is not None
+        return in_a_stage and not _is_held(self.root / "lock") and self.run(run.id) == run
 
     def deployed(self) -> set[str]:
         """The versions that the endpoint has loaded. It reads their runs' folders."""
@@ -106,8 +105,11 @@ class Home:
         for name in OUR_FOLDERS:
             (self.root / name).mkdir(mode=0o700, exist_ok=True)
 
-    def locked(self, wait: float = 0) -> AbstractContextManager[object]:
-        """The system frees the lock when its holder dies, so none is ever left behind."""
+    def locked(self, wait: float = 0.2) -> AbstractContextManager[object]:
+        """The system frees the lock when its holder dies, so none is ever left behind.
+
+        The short wait outlasts a look by `was_killed`.
+        """
         self.set_up()
         return self._lock(wait)
 
@@ -154,3 +156,11 @@ class Home:
         if run := self.published():
             return run
         raise Int2BaError(f"Nothing is published in {self.root}. Start with `int2ba run`.")
+
+
+def _is_held(lock: Path) -> bool:
+    try:
+        with FileLock(lock).acquire(timeout=0.2):
+            return False
+    except Timeout:
+        return True

@@ -17,7 +17,7 @@ from int2ba.settings import load_settings
 from int2ba.stages.rollback import rollback
 from int2ba.store.home import Home
 from tests import victims
-from tests.shops import day, query
+from tests.shops import cli, day, query
 
 WHOLE = """select min(as_of), max(as_of), count(*) = 20 * count(distinct user_id),
     (select (max(as_of), arg_max(customers, run_id)) from runs where status = 'published')
@@ -61,6 +61,16 @@ def test_sigkill_at_any_point(first_night, shop, tmp_path):
         assert outcomes[-1] in (OLD, NEW), changes[point]
         assert_next_run_succeeds(shop, home)
     assert OLD in outcomes and NEW in outcomes
+
+
+def test_status_tells_a_killed_run_from_one_under_way(home, shop):
+    assert (
+        victims.exit_code(victims.start(tonight(shop, home), 4, stage="extract")) == -signal.SIGKILL
+    )
+    status = cli("status", "--home", home)
+    assert status.returncode == 1 and "interrupted" in status.stdout
+    with Home(home).locked():
+        assert cli("status", "--home", home).returncode == 0
 
 
 @pytest.fixture
