@@ -15,7 +15,7 @@ lint: .venv/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-wheel: .venv/.installed
+wheel:
 	.ci/wheel
 
 .venv/.installed: requirements.lock pyproject.toml
