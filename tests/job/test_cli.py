@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -5,6 +6,7 @@ import pytest
 
 import int2ba
 from int2ba.settings import load_settings
+from int2ba.shipped import SHIPPED
 from tests.shops import cli, frame, query
 
 
@@ -37,6 +39,11 @@ def test_run_show_and_status(tmp_path):
 def test_bad_usage_exits_with_two(arguments):
     ran = cli(*arguments)
     assert ran.returncode == 2 and "Traceback" not in ran.stderr
+
+
+def test_the_version_is_the_changelogs_latest():
+    latest = re.search(r"## (.*\n)", (SHIPPED / "CHANGELOG.md").read_text("utf-8"))[1]
+    assert cli("--version").stdout == latest
 
 
 def test_help_and_show_do_not_import_torch(first_night):
