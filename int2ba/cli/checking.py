@@ -17,11 +17,8 @@ def show_reading(checked: Checked) -> None:
     for staged in checked.read:
         alike.setdefault((*staged.columns.items(), staged.unused), []).append(staged)
     for files in alike.values():
-        names, more = (
-            [staged.name for staged in files[:MOST_FILES_SHOWN]],
-            len(files) - MOST_FILES_SHOWN,
-        )
-        say(", ".join(names) + (f" and {more} more" if more > 0 else ""))
+        names, more = [staged.name for staged in files], len(files) - MOST_FILES_SHOWN
+        say(", ".join(names[:MOST_FILES_SHOWN]) + (f" and {more} more" if more > 0 else ""))
         table(
             ["Its column", "Read as"], ([theirs, ours] for ours, theirs in files[0].columns.items())
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 from int2ba.database import Connection, step
 from int2ba.errors import DataError
@@ -30,6 +31,7 @@ class Staged:
     columns: dict[Column, str]
     unused: tuple[str, ...]
     zones: Mapping[str, str]
+    types: dict[Column, str]
 
 
 def staged_exports(pattern: Path | None, opening: Opening) -> Iterator[Staged]:
@@ -49,10 +51,11 @@ def staged_exports(pattern: Path | None, opening: Opening) -> Iterator[Staged]:
                 unused = tuple(
                     name for name in export.header if name and name not in columns.values()
                 )
-                yield Staged(export.name, columns, unused, export.zones)
+                types = {column: str(export.rows.types[n]) for column, n in found.items()}
+                yield Staged(export.name, columns, unused, export.zones, types)
         except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException):
             raise  # the machine is at fault, not the file
-        except duckdb.Error as error:
+        except (duckdb.Error, pa.ArrowException) as error:
             raise DataError(f"{file.name} cannot be read. {_cause(str(error))}") from None
 
 

@@ -64,7 +64,9 @@ def read_rows(
     db: Connection, settings: Settings, forgotten: Forgotten, scratch: Path
 ) -> list[Staged]:
     read = read_source(db, settings, scratch)
-    step(db, "extract/forget", salt=forgotten.salt, digests=forgotten.digests)
+    types = " ".join(staged.types.get("user_id", "") for staged in read)
+    tails = {"." + "0" * int(scale) for scale in re.findall(r"DECIMAL\(\d+,(\d+)", types)}
+    step(db, "extract/forget", salt=forgotten.salt, digests=forgotten.digests, tails=["", *tails])
     patterns = [
         re.sub(r"[?\[\\]", r"[\g<0>]", text.lower()) for text in settings.source.ignore_items
     ]

@@ -4,9 +4,13 @@ import json
 import tarfile
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import int2ba
+from int2ba.settings import load_settings
+from int2ba.stages.forget import forget
+from int2ba.store.home import Home
 from int2ba.store.records import FORMAT
 from tests.shops import cli, day, query
 
@@ -58,3 +62,15 @@ def test_a_newer_format_is_refused_and_nothing_published_changes(old, file):
     with pytest.raises(int2ba.Int2BaError, match="newer Int2Ba"):
         int2ba.run("transactions.parquet", as_of=day(95), home=old)
     assert (old / "live.json").read_bytes() == before and (old / file).exists()
+
+
+@pytest.mark.parametrize(
+    ("ids", "spelt"),
+    [("[501, 502]::decimal(9, 3)[]", "501.000"), ("[encode('Zoë'), encode('502')]", r"Zo\xC3\xAB")],
+)
+def test_a_customer_forgotten_under_an_ids_earlier_spelling_stays_out(ids, spelt):
+    rows = f"select unnest({ids}) as user_id, 'milk' as item_id, date '2025-01-01' as date"
+    duckdb.sql(rows).write_parquet("orders.parquet")
+    Home(Path("int2ba-home")).set_up()
+    forget(load_settings(), spelt)
+    assert set(int2ba.run("orders.parquet").next_baskets.user_id) == {"502"}
