@@ -62,7 +62,8 @@ def train(settings: Settings, run: Run) -> None:
         manifest = Manifest(name, last, live.fully_trained_through, version, settings.seed)
     else:
         verb, parent, manifest = "Training", None, Manifest(name, last, last, None, settings.seed)
-    log.info(f"{verb} {name} on the {device.type.upper()}, with baskets up to {last}.")
+    where = "GPU" if device.type == "cuda" else "CPU"
+    log.info(f"{verb} {name} on the {where}, with baskets up to {last}.")
     work = Training(home.folder(run).history, manifest, parent, device.type)
     with building(home.model(f"{name}-{run.id}")) as folder:
         if settings.ray.workers:
