@@ -52,12 +52,22 @@ Column = Literal[
     "available",
     "status",
     "cancelled_at",
+    "phone",
+    "listing_id",
+    "variant",
+    "store",
+    "time",
+    "line_id",
+    "parent_line_id",
+    "product_type",
+    "cancelled_quantity",
+    "refunded_quantity",
 ]
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Labels = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 DEFAULT_FILE = Path("int2ba.toml")
-PATH_KEYS = {"home", "transactions", "items", "exclusions", "folder"}
+PATH_KEYS = {"home", "transactions", "orders", "items", "exclusions", "folder"}
 WORD_KEYS = {"model", "train", "device", "only"}
 
 
@@ -67,6 +77,7 @@ class Section(BaseModel):
 
 class Source(Section):
     transactions: Location | None = None
+    orders: Location | None = None
     items: Location | None = None
     date_format: str | None = None
     decimal: Literal[".", ","] | None = None
@@ -74,6 +85,11 @@ class Source(Section):
     table: str | None = None
     item_table: str | None = None
     ignore_items: Labels = []
+    bought: Labels = []
+    not_bought: Labels = []
+    stand_ins: Labels = []
+    real_customers: Labels = []
+    mostly_guests: bool = False
     columns: dict[Column, str] = {}
     item_columns: dict[Column, str] = {}
 

@@ -12,7 +12,9 @@ HomeOption = Annotated[
     Path | None, Option("--home", help="The folder with all state. Default: ./int2ba-home")
 ]
 Config = Annotated[Path | None, Option(help="The settings file. Default: ./int2ba.toml")]
-Transactions = Annotated[Path | None, Option(help="Purchases: a file, or a glob in quotes.")]
+Transactions = Annotated[
+    Path | None, Option(help="Purchases: a file, a folder, or a glob in quotes.")
+]
 Items = Annotated[Path | None, Option(help="Names and categories of the items.")]
 DeviceOption = Annotated[
     Device | None, Option("--device", help="Default: auto, a GPU if there is one")

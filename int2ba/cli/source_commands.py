@@ -25,7 +25,9 @@ app = typer.Typer()
 
 @app.command()
 def init(
-    file: Annotated[Path, Argument(help="Your export of purchases: a file, or a glob in quotes.")],
+    file: Annotated[
+        Path, Argument(help="Your export of purchases: a file, a folder, or a quoted glob.")
+    ],
     items: Items = None,
     config: Config = None,
 ) -> None:

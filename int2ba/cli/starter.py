@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,29 +13,52 @@ from int2ba.atomic import write_text
 from int2ba.database import connect
 from int2ba.errors import DataError, UsageError
 from int2ba.settings import Column, Settings, Source
-from int2ba.source.columns import TRANSACTIONS, candidates
-from int2ba.source.export import Opening
-from int2ba.source.files import find_files, open_file
-from int2ba.source.reader import read_source
+from int2ba.source.account import Account
+from int2ba.source.columns import Header
+from int2ba.source.files import find_files
+from int2ba.source.lines import BY_VALUES
+from int2ba.source.names import TRANSACTIONS
+from int2ba.source.quoting import is_header
+from int2ba.source.reader import opening_for, read_source, tables_of_lines
+
+# Written down, these stay the same from night to night, whatever the values come to suggest.
+WRITTEN: tuple[Column, ...] = (
+    *TRANSACTIONS.required,
+    "quantity",
+    "amount",
+    "price",
+    "order_id",
+    "name",
+    "category",
+    "department",
+    "brand",
+)
 
 
 def write_starter(transactions: Path, items: Path | None, file: Path) -> str | None:
     """Returns the question that the user must answer in the file before a run, if there is one."""
     if file.exists():
         raise UsageError(f"{file} exists. Edit it, or name another file with --config.")
-    source = Source(transactions=transactions, items=items)
-    newest = find_files(transactions.expanduser())[-1]
-    header: list[str] = []
+    settings = Settings(source=Source(transactions=transactions, items=items))
+    find_files(transactions.expanduser())
     question = None
     with TemporaryDirectory() as folder:
         try:
-            with connect() as db:
-                header = next(open_file(newest, Opening(db, Path(folder), TRANSACTIONS, {}))).header
-            with connect() as db:
-                read_source(db, Settings(source=source), Path(folder))
+            with connect(spill=Path(folder) / "init") as db:
+                readings = read_source(db, settings, Path(folder)).transactions
+            headers = [reading.staged.header for reading in readings]
+            columns = {c: list({reading.columns.get(c) for reading in readings}) for c in WRITTEN}
+            rivals: dict[Column, list[str]] = {}
         except DataError as error:
-            question = str(error)
-    fits: Mapping[Column, list[int]] = candidates(header, TRANSACTIONS, {})
+            question, headers = str(error), _headers(settings, Path(folder))
+            named = {c: _best(headers, c) for c in WRITTEN}
+            # Values have not been heard on these, so the user must choose.
+            rivals = {c: names for c, names in named.items() if c in BY_VALUES or len(names) > 1}
+            columns = {
+                c: list(names)
+                for c, names in named.items()
+                if c not in rivals and len(headers) == 1
+            }
     templates = Environment(
         loader=PackageLoader(__package__, "."), undefined=StrictUndefined, trim_blocks=True
     )
@@ -43,13 +66,37 @@ def write_starter(transactions: Path, items: Path | None, file: Path) -> str | N
     text = templates.get_template("starter.toml.jinja").render(
         transactions=os.path.relpath(transactions.expanduser(), file.parent),
         items=items and os.path.relpath(items.expanduser(), file.parent),
-        header=header,
-        columns={column: [header[n] for n in places] for column, places in fits.items()},
+        header=dict.fromkeys(
+            name for h in headers if is_header(h.names, h.resemblance()) for name in h.names
+        ),
+        columns=WRITTEN,
+        found={
+            column: names[0] for column, names in columns.items() if len(names) == 1 and names[0]
+        },
+        rivals=rivals,
         required=TRANSACTIONS.required,
         question=re.split(r"[\x00-\x1f\x7f]+", question) if question else [],
     )
     write_text(file.absolute(), text)
     return question
+
+
+def _headers(settings: Settings, scratch: Path) -> list[Header]:
+    with (
+        suppress(DataError),
+        connect() as db,
+        opening_for(db, settings, scratch, TRANSACTIONS) as opening,
+    ):
+        return [opening.header(t.names) for t in tables_of_lines(settings, opening, Account())]
+    return []
+
+
+def _best(headers: list[Header], column: Column) -> list[str]:
+    places = (
+        (h, h.every(column) if column in BY_VALUES else sum(h.places(column)[:1], []))
+        for h in headers
+    )
+    return list(dict.fromkeys(header.names[n] for header, best in places for n in best))
 
 
 def _toml(text: str) -> str:

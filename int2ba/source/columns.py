@@ -1,158 +1,136 @@
-"""Finds which of an export's columns is the customer, the item, the date and so on."""
+"""Finds which of a header's columns could be the customer, the item, the date and so on."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import cached_property
 
 from int2ba.errors import DataError
 from int2ba.settings import Column
+from int2ba.source.layouts import UNKNOWN, Layout, layout_of, listed
+from int2ba.source.names import (
+    COUNTS_SOMETHING_ELSE,
+    LOOKS_LIKE_QUANTITY,
+    TRANSACTIONS,
+    Schema,
+    plain,
+    spellings,
+)
+from int2ba.source.quoting import is_header, quoted
 
+Places = list[list[int]]  # positions in the header, by rank. Two of one rank are rivals.
 
-def _joined(first: str, second: str) -> set[str]:
-    return {a + b for a, b in product(first.split(), second.split())}
-
-
-_ID = "id number no nr num code key"
-_CUSTOMER = "customer client member household user shopper cust buyer"
-_ITEM = "item product sku stock article"
-_NAMED = _joined("item product article lineitem", "name title")
-_DESCRIBED = {"description", *_joined("item product article", "description desc")}
-
-# Names from the most to the least telling. Two columns of one rank are a question for the user.
-_ITEM_ID = [
-    _joined(_ITEM, _ID) | {"sku"} | _joined("lineitem variant item product", "sku"),
-    {"barcode", "ean", "upc", "gtin"},
-    {"item", "product", "article"},
-    _NAMED,
-    _DESCRIBED,
-]
-_ATTRIBUTES: dict[Column, list[set[str]]] = {
-    "category": [_joined("item product", "category"), {"productsubclass", "subcategory"}],
-    "department": [{"dept", "productdepartment"}],
-    "brand": [{"brandname", "productbrand", "vendor"}],
-    "price": [{"unitprice", "lineitemprice", "itemprice", "priceperunit"}],
-}
+# A wrong pick among these changes who bought what. The rest only add detail.
+DECISIVE: tuple[Column, ...] = ("user_id", "item_id", "purchased_at", "quantity", "available")
+# Any one of these tells orders apart, so rivals need no choice.
+ANY_WILL_DO: tuple[Column, ...] = ("order_id", "store")
 
 
 @dataclass(frozen=True)
-class Layout:
-    table: str
-    table_setting: str
-    setting: str
-    required: tuple[Column, ...]
-    names: Mapping[Column, list[set[str]]]
+class Header:
+    """A table's column names, with the user's own mapping."""
 
+    names: Sequence[str]
+    schema: Schema
+    chosen: Mapping[Column, str]
 
-_EXCLUDED_BY: tuple[Column, ...] = ("user_id", "item_id", "category", "department")
-TRANSACTIONS = Layout(
-    "transactions",
-    "source.table",
-    "source.columns",
-    ("user_id", "item_id", "purchased_at"),
-    {
-        "user_id": [
-            _joined(_CUSTOMER, _ID),
-            set(_CUSTOMER.split()),
-            {"email", "emailaddress", *_joined(_CUSTOMER, "email")},
-        ],
-        "item_id": _ITEM_ID,
-        "purchased_at": [
-            _joined("order purchase invoice transaction sale sales", "date datetime timestamp dt")
-            | {"date", "orderedat", "soldat", "dateofpurchase"},
-            {"createdat", "datetime", "timestamp", "day", "purchasetime", "ordertime"},
-        ],
-        "quantity": [
-            {"qty", *_joined("lineitem item order", "quantity qty")},
-            {"units", *_joined("quantity qty units", "sold ordered")},
-        ],
-        "amount": [
-            {"linetotal", "lineamount", "netsales", "salesvalue", "salesamount"},
-            {"grosssales", "salesprice", "sales", "revenue"},
-            {"linevalue"},
-        ],
-        "order_id": [_joined("order invoice transaction basket receipt", _ID), {"invoice"}],
-        "status": [{"financialstatus", "eventtype"}, {"orderstatus"}, {"orderstate"}],
-        "cancelled_at": [{"canceledat"}],
-        "name": [_NAMED, _DESCRIBED, {"item", "product", "article"}],
-        **_ATTRIBUTES,
-    },
-)
-ITEMS = Layout(
-    "items",
-    "source.item_table",
-    "source.item_columns",
-    ("item_id",),
-    {
-        "item_id": [*_ITEM_ID[:2], {"id", "code"}, *_ITEM_ID[2:], {"name"}],
-        "name": [_NAMED, {"title"}, _DESCRIBED, {"item", "product", "article"}],
-        "available": [{"isavailable", "instock"}],
-        **_ATTRIBUTES,
-    },
-)
-EXCLUSIONS = Layout(
-    "exclusions",
-    "rules.exclusions",
-    "",
-    ("user_id",),
-    {column: TRANSACTIONS.names[column] for column in _EXCLUDED_BY},
-)
-# A wrong pick among these changes who bought what. The rest only add detail.
-_DECISIVE = {"user_id", "item_id", "purchased_at", "quantity", "available"}
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_of(self.names) if self.schema is TRANSACTIONS else UNKNOWN
 
+    def find(self, name: str) -> list[int]:
+        """Where a name stands as it is written, or else in any case and spacing."""
+        exactly = [n for n, cell in enumerate(self.names) if name and cell == name]
+        alike = [n for n, cell in enumerate(self.names) if plain(cell) == plain(name) != ""]
+        return exactly or alike or self.spelt({plain(name)} - {""})
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.replace("#", "no")).casefold()
+    def spelt(self, names: set[str]) -> list[int]:
+        return [n for n in range(len(self.names)) if self.is_one_of(n, names)]
 
+    def is_settled(self, column: Column) -> bool:
+        """Whether the user or a known layout says which it is, rather than its name alone."""
+        return column in self.chosen or any(
+            map(self.find, listed(self.layout.columns.get(column, "")))
+        )
 
-def _ranks(layout: Layout, column: Column) -> list[set[str]]:
-    # In an order export a bare "Name" is the order's or the customer's, never the item's.
-    ranks = layout.names[column]
-    listed = any(_plain(column) in rank for rank in ranks)
-    return (
-        ranks
-        if listed or (layout, column) == (TRANSACTIONS, "name")
-        else [{_plain(column)}, *ranks]
-    )
+    def places(self, column: Column) -> Places:
+        if column in self.chosen:
+            ranks = [self.find(self.chosen[column])]
+        elif self.is_settled(column) or self.layout.columns.get(column) == "":
+            ranks = [self.find(name)[:1] for name in listed(self.layout.columns[column])]
+        else:
+            ranks = [self.spelt(names) for names in self.schema.names[column]]
+            if column == "quantity" and not any(ranks):
+                ranks = [[n for n in self.quantities() if not self._counts_something_else(n)]]
+        seen: set[int] = set()
+        distinct = []
+        for rank in ranks:
+            distinct.append([n for n in rank if n not in seen])
+            seen.update(rank)
+        return [rank for rank in distinct if rank]
 
+    def every(self, column: Column) -> list[int]:
+        return [n for rank in self.places(column) for n in rank]
 
-def resemblance(header: Sequence[str], layout: Layout, chosen: Mapping[Column, str]) -> int:
-    """How many of these cells are column names that we know."""
-    known = {name for column in layout.names for rank in _ranks(layout, column) for name in rank}
-    return len((known | {_plain(name) for name in chosen.values()}) & set(map(_plain, header)))
+    def is_one_of(self, place: int, names: set[str]) -> bool:
+        return not names.isdisjoint(spellings(self.names[place]))
 
+    def quantities(self) -> list[int]:
+        return [n for n, cell in enumerate(self.names) if LOOKS_LIKE_QUANTITY.search(plain(cell))]
 
-def candidates(
-    header: Sequence[str], layout: Layout, chosen: Mapping[Column, str]
-) -> dict[Column, list[int]]:
-    """For each of our columns, the positions that fit best. `chosen` is the user's own mapping."""
-    plain = [_plain(name) for name in header]
-    if layout is TRANSACTIONS and {"name", "lineitemname"} <= set(plain):
-        chosen = {"order_id": "Name", **chosen}  # as Shopify has it
-    found = {}
-    for column in layout.names:
-        ranks = [{_plain(chosen[column])} - {""}] if column in chosen else _ranks(layout, column)
-        fits = ([n for n, name in enumerate(plain) if name in rank] for rank in ranks)
-        best = next(filter(None, fits), [])
-        found[column] = [n for n in best if header[n] == chosen.get(column, column)] or best
-    return found
+    def _counts_something_else(self, place: int) -> bool:
+        return bool(COUNTS_SOMETHING_ELSE.search(plain(self.names[place])))
 
+    def lacks(self) -> list[Column]:
+        return [column for column in self.schema.required if not self.places(column)]
 
-def match(
-    file: str, header: Sequence[str], layout: Layout, chosen: Mapping[Column, str]
-) -> dict[Column, int]:
-    """The position of each column that the file has, or a question for the user."""
-    found: dict[Column, int] = {}
-    for column, fits in candidates(header, layout, chosen).items():
-        setting = f"Set {layout.setting}.{column} in int2ba.toml to the right column's name."
-        setting = setting if layout.setting else f"Name the right column {column}."
-        if len(fits) == 1:
-            found[column] = fits[0]
-        elif fits and (column in _DECISIVE or column in chosen):
-            rivals = " or ".join(f'"{header[n]}"' for n in fits)
-            raise DataError(f"{file}: {column} could be the column {rivals}. {setting}")
-        elif column in layout.required or chosen.get(column):
-            wanted = f' "{chosen[column]}"' if chosen.get(column) else ""
-            listed = ", ".join(f'"{name[:40]}"' for name in header[:40] if name)
-            raise DataError(f"{file}: no column{wanted} for {column} among {listed}. {setting}")
-    return found
+    def resemblance(self) -> int:
+        """How many of our columns it has."""
+        return sum(bool(self.places(column)) for column in self.schema.names)
+
+    def by_name(self, file: str, column: Column) -> int | None:
+        """The best place as far as names tell, or a question where they tie and it matters."""
+        best = next(iter(self.places(column)), [])
+        best = [n for n in best if self.names[n] == column] or best
+        if len(best) > 1 and (column in DECISIVE or column in self.chosen):
+            raise self.which(file, column, best)
+        return best[0] if len(best) == 1 or (best and column in ANY_WILL_DO) else None
+
+    def which(self, file: str, column: Column, rivals: Sequence[int], why: str = "") -> DataError:
+        either = " or ".join(f'"{self.names[n]}"' for n in rivals)
+        return DataError(
+            f"{file}: {column} could be the column {either}{why}. {self.setting(column)}"
+        )
+
+    def setting(self, column: Column) -> str:
+        if not self.schema.setting:
+            return f"Name the right column {column}."
+        return f"Set {self.schema.setting}.{column} in int2ba.toml to the right column's name."
+
+    def require(self, file: str) -> None:
+        """Refuses a header that lacks a column which is required, or which the user named."""
+        for column in (*self.schema.required, *filter(self.chosen.get, self.chosen)):
+            if column in self.chosen and self.find(self.chosen[column]):
+                continue
+            if column not in self.chosen and self.places(column):
+                continue
+            wanted = f' "{self.chosen[column]}"' if self.chosen.get(column) else ""
+            raise DataError(f"{file}: no column{wanted} for {column}{self._advice(column)}")
+
+    def _advice(self, column: Column) -> str:
+        if not is_header(self.names, self.resemblance()):
+            if self.names[0].startswith(("{", "[")):
+                return ". It looks like JSON: give the file a name that ends in .jsonl or .json."
+            return (
+                ", and no row looks like a header. Add a first row that names the columns, such "
+                "as user_id,item_id,purchased_at."
+            )
+        among = f" among {quoted(self.names)}."
+        if self.layout.remedy and column not in self.chosen:
+            return f"{among} It is laid out as {self.layout.name}. {self.layout.remedy}"
+        in_two_files = self.schema is TRANSACTIONS and self.places("order_id")
+        return f"{among} {self.setting(column)}" + (
+            " If orders and their lines are in two files, name the lines in source.transactions "
+            "and the orders in source.orders."
+            if in_two_files
+            else ""
+        )

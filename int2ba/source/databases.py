@@ -2,51 +2,66 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
+from uuid import uuid4
 
 import duckdb
 
 from int2ba.database import connect, literal, step
 from int2ba.errors import DataError, UnreachableError, UsageError
-from int2ba.source.export import Export, Opening
+from int2ba.source.quoting import without_rows
+from int2ba.source.tables import Opening, Part, Table
 from int2ba.text import decoded
 
 PLACEHOLDER = re.compile(r"--[^\n]*|\$\{(conn:)?([\w.-]+)\}")
 PASSWORD = re.compile(r"(?i)://[^:/@\s]*:([^@\s]+)@|(?:password|secret|token)\s*[= ]\s*'*([^\s']+)")
 
 
-def open_database(file: Path, opening: Opening, name: str | None = None) -> Iterator[Export]:
-    db = opening.db
+def open_databases(parts: Sequence[Part], opening: Opening) -> Iterator[Table]:
+    return (_table(part, part.file, opening) for part in parts)
+
+
+def open_queries(parts: Sequence[Part], opening: Opening) -> Iterator[Table]:
+    for part in parts:
+        table = _table(part, _result(part.file, opening), replace(opening, table="result"))
+        yield replace(table, parts=[part], as_sql="(your query)")
+
+
+def _table(part: Part, file: Path, opening: Opening) -> Table:
+    db, shop = opening.db, f"shop_{uuid4().hex}"
     try:
-        db.execute(f"attach {literal(file)} as shop (type duckdb, read_only)")
+        db.execute(f"attach {literal(file)} as {shop} (type duckdb, read_only)")
     except duckdb.Error as error:
         kind = UnreachableError if "Could not set lock" in str(error) else DataError
         raise kind(f"{file.name} cannot be opened as a DuckDB file: {error}") from None
-    tables = step(db, "extract/shop_tables")
+    opening.closing.callback(db.execute, f"detach {shop}")
+    tables = step(db, "extract/shop_tables", shop=shop)
     if opening.table:
         fitting = [t for t in tables if opening.table in (t["name"], t["label"])]
     else:
-        best = max((opening.resemblance(t["header"]) for t in tables), default=0)
-        fitting = [t for t in tables if t["name"] == opening.layout.table]
-        fitting = fitting or [t for t in tables if opening.resemblance(t["header"]) == best]
+        likeness = [opening.header(t["header"]).resemblance() for t in tables]
+        fitting = [t for t in tables if t["name"] == opening.schema.table]
+        fitting = fitting or [
+            t for t, n in zip(tables, likeness, strict=True) if n == max(likeness)
+        ]
     if len(fitting) != 1:
         labels = ", ".join(t["label"] for t in fitting or tables) or "there are none"
         raise DataError(
-            f"{file.name}: which table holds the {opening.layout.table} ({labels})? "
-            f"Set {opening.layout.table_setting} in int2ba.toml."
+            f"{file.name}: which table holds the {opening.schema.table} ({labels})? "
+            f"Set {opening.schema.table_setting} in int2ba.toml."
         )
-    [table] = fitting
-    yield Export(
-        name or f"{file.name} ({table['label']})", table["header"], db.sql(f"from {table['path']}")
-    )
-    db.execute("detach shop")
+    [found] = fitting
+    rows = db.sql(f"select 0, * from {shop}.{found['path']}")
+    named = replace(part, name=f"{part.name} ({found['label']})")
+    as_sql = f"read_duckdb({literal(file)}, table_name = {literal(found['name'])})"
+    return Table([named], found["header"], rows, list(map(str, rows.types[1:])), as_sql)
 
 
-def open_query(file: Path, opening: Opening) -> Iterator[Export]:
+def _result(file: Path, opening: Opening) -> Path:
     """The last statement gives the rows. It runs in a database of its own, away from our tables."""
     secrets: list[str] = []
 
@@ -56,7 +71,8 @@ def open_query(file: Path, opening: Opening) -> Iterator[Export]:
         secrets.append(_connection(file, found[2]) if found[1] else _variable(file, found[2]))
         return literal(secrets[-1])[1:-1]
 
-    sql, copy = PLACEHOLDER.sub(fill, decoded(file.read_bytes())), opening.scratch / "query.duckdb"
+    sql = PLACEHOLDER.sub(fill, decoded(file.read_bytes()))
+    copy = opening.new_file().with_suffix(".duckdb")
     try:
         with chdir(file.parent), connect(spill=copy) as db:
             rows = db.sql(sql)
@@ -70,8 +86,7 @@ def open_query(file: Path, opening: Opening) -> Iterator[Export]:
         unreachable = isinstance(error, duckdb.IOException | duckdb.ConnectionException)
         kind = UnreachableError if unreachable else DataError
         raise kind(f"{file.name} failed: {_hidden(str(error), sql, secrets)}") from None
-    yield from open_database(copy, replace(opening, table="result"), file.name)
-    copy.unlink()
+    return copy
 
 
 def _variable(file: Path, name: str) -> str:
@@ -93,7 +108,7 @@ def _connection(file: Path, name: str) -> str:
 
 
 def _hidden(message: str, sql: str, secrets: list[str]) -> str:
-    message = re.split(r"\n+LINE \d+:", message)[0]  # it quotes the statement, cut off anywhere
+    message = without_rows(message)
     passwords = [a or b for text in (sql, *secrets) for a, b in PASSWORD.findall(text)]
     known = {
         *secrets,

@@ -1,96 +1,189 @@
-"""Reads the ways a file spells its days, and refuses to guess between day-first and month-first."""
+"""Reads the ways a table spells its days, and refuses to guess between day-first and month-first."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import cache
 
+import pyarrow as pa
+
+from int2ba.database import step
 from int2ba.errors import DataError
+from int2ba.source.remedies import day_numbers
+from int2ba.source.staging import Staged
 
+MAX_DAYS = 50_000
+MOST_FAILURES = 50  # in a row. Trying every language on a cell that is no date is slow.
 SPREADSHEET_EPOCH = date(1899, 12, 30)
-_WEEKDAY = r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b"
-_CERTAIN = (
-    "%Y %m %d",
-    *(
-        pattern.format(month)
-        for month in ("%b", "%B")
-        for pattern in ("%d {} %Y", "{} %d %Y", "%Y {} %d", "%d {} %y", "{} %d %y")
-    ),
-)
+_THREE_NUMBERS = re.compile(r"(?<!\w)\d{1,4}[-./_ ]+\d\d?[-./_ ]+\d{1,4}(?!\d)")
 _ORDERS = {
     "day-first": ("%d %m %Y", "%d %m %y"),
     "month-first": ("%m %d %Y", "%m %d %y"),
     "year-first": ("%y %m %d",),
 }
 
+Spellings = Mapping[str, int]  # a file's distinct date texts, less the time, with their first rows
+Readings = dict[
+    str, dict[str, date]
+]  # for each order of day, month and year: the texts that fit it
 
-def read_days(where: str, spellings: Mapping[str, int], date_format: str | None) -> dict[str, date]:
-    """`spellings` gives each distinct date text its first row. Unreadable ones are left out."""
-    known: dict[str, date] = {}
-    readings: dict[str, dict[str, date]] = {order: {} for order in _ORDERS}
-    # The time of day is already cut off, so its part of the user's format goes too.
-    own_format = date_format and re.split(r"[ T]*%[HI]", date_format)[0]
-    for text in spellings:
-        day = (own_format and _parsed(text, (own_format,))) or _certain(text)
+
+def read_dates(staged: Staged, place: int, date_format: str | None, time_zone: str | None) -> None:
+    """Makes the table `days`: the shop's day and minute for each date text of each part."""
+    db, column = staged.db, staged.table.names[place]
+    [size] = step(db, "extract/date_spellings")
+    if size["days"] > MAX_DAYS:
+        raise DataError(
+            f'{staged.table.name}: the dates in "{column}" are not dates: they name over '
+            f"{MAX_DAYS:,} different days. Set source.columns.purchased_at in int2ba.toml."
+        )
+    parts: dict[int, dict[str, int]] = {}
+    for row in step(db, "extract/part_spellings"):
+        parts.setdefault(row["part"], {})[row["spelling"]] = row["row"]
+    texts = dict.fromkeys(text for spellings in parts.values() for text in spellings)
+    certain = _certain(texts, date_format)
+    numbers = [text for text in texts if re.search(r"\d", text)]
+    if numbers and not certain and all(re.fullmatch(r"\d{1,4}", text) for text in numbers):
+        raise day_numbers(staged.table, place)
+
+    doubtful = {
+        part: {text: row for text, row in spellings.items() if text not in certain}
+        for part, spellings in parts.items()
+    }
+    settled = {} if date_format else _in_their_order(staged, column, doubtful)
+    days = [
+        {"part": part, "spelling": text, "written_day": day}
+        for part, spellings in parts.items()
+        for text in spellings
+        if (day := certain.get(text) or settled.get(part, {}).get(text))
+    ]
+    schema = pa.schema({"part": pa.int32(), "spelling": pa.string(), "written_day": pa.date32()})
+    db.register("spelt_days", pa.Table.from_pylist(days, schema))
+
+    zone = time_zone or staged.table.zones.get(column)
+    offset = datetime.strptime(zone, "%z").utcoffset() if zone and zone[0] in "+-" else None
+    zone = zone if offset is None else "UTC"
+    if step(db, "extract/days", zone=zone, offset=offset or timedelta()) and zone is None:
+        raise DataError(
+            f'{staged.table.name}: the dates in "{column}" are in UTC, and the shop is busy at '
+            "midnight UTC, so its days would be cut in two. Set time_zone in int2ba.toml, such as "
+            'time_zone = "America/Chicago".'
+        )
+
+
+def _certain(texts: Iterable[str], date_format: str | None) -> dict[str, date]:
+    # A time of day such as 18:40 is already cut off, so its part of the user's format may go too.
+    own = (date_format, re.split(r"[ T]*%[HI]", date_format)[0]) if date_format else ()
+    days, failures, in_words = {}, 0, cache(_reader_of_words)
+    for text in texts:
+        day = _parsed(text, own) or _parsed(_numbers(text), own) or _in_figures(text, ("%Y %m %d",))
+        if not day and re.fullmatch(r"[2-6]\d{4}", text):
+            day = SPREADSHEET_EPOCH + timedelta(days=int(text))
+        elif not day and re.fullmatch(r"(19|20)\d{6}", text):
+            day = _parsed(text, ("%Y%m%d",))
+        elif not day and _has_words(text) and failures < MOST_FAILURES:
+            day = in_words()(text)
+            failures = 0 if day else failures + 1
         if day:
-            known[text] = day
-        elif not own_format:
-            for order, formats in _ORDERS.items():
-                if day := _parsed(_words(text), formats):
-                    readings[order][text] = day
-    return known | _only_reading(where, spellings, readings)
+            days[text] = day
+    return days
 
 
-def _words(text: str) -> str:
-    text = re.sub(rf"{_WEEKDAY}|(?<=\d)(st|nd|rd|th)\b|\b(of|at)\b", " ", text.lower())
-    return " ".join(re.findall(r"\d+|[^\W\d_]+", re.sub(r"\bsept\b", "sep", text)))
+def _has_words(text: str) -> bool:
+    return len(re.findall(r"\d+", text)) > 1 and any(map(str.isalpha, text)) and not _numbers(text)
 
 
-def _certain(text: str) -> date | None:
-    if re.fullmatch(r"[2-6]\d{4}", text):
-        return SPREADSHEET_EPOCH + timedelta(days=int(text))
-    if re.fullmatch(r"(19|20)\d{6}", text):
-        return _parsed(text, ("%Y%m%d",))
-    return _parsed(_words(text), _CERTAIN)
+def _reader_of_words() -> Callable[[str], date | None]:
+    """For dates such as 3 février 2026 and 2026年3月14日."""
+    from dateparser.date import DateDataParser
+
+    parser = DateDataParser(settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
+    return lambda text: (time := parser.get_date_data(text).date_obj) and time.date()
 
 
-def _parsed(text: str, formats: tuple[str, ...]) -> date | None:
+def _numbers(text: str) -> str:
+    """A date in figures, without a weekday or whatever else stands around it."""
+    return "".join(_THREE_NUMBERS.findall(text)[:1])
+
+
+def _in_figures(text: str, formats: Iterable[str]) -> date | None:
+    return _parsed(re.sub(r"\D+", " ", _numbers(text)), formats)
+
+
+def _parsed(text: str, formats: Iterable[str]) -> date | None:
     for pattern in formats:
         with suppress(ValueError, re.error):
             return datetime.strptime(text, pattern).date()
     return None
 
 
-def _only_reading(
-    where: str, spellings: Mapping[str, int], readings: dict[str, dict[str, date]]
-) -> dict[str, date]:
-    # Year-first with a short year is rare. It is a rival only where it makes a tighter history.
-    year_first = readings.pop("year-first")
-    others = list(readings.values())
-    if year_first and all(
-        len(other) < len(year_first)
-        or (len(other) == len(year_first) and _span(other) > _span(year_first))
-        for other in others
-    ):
-        readings["year-first"] = year_first
-    readable = {text for reading in readings.values() for text in reading}
-    complete = {order: days for order, days in readings.items() if len(days) == len(readable)}
-    if not complete:
-        strays = [min(readable - days.keys(), key=spellings.__getitem__) for days in others]
-        examples = "; ".join(f"row {spellings[text]}: {text}" for text in strays)
+def _in_their_order(
+    staged: Staged, column: str, parts: Mapping[int, Spellings]
+) -> dict[int, dict[str, date]]:
+    """A file's own dates show its order. A short one follows the files that write theirs alike."""
+    parsed = cache(lambda text, order: _in_figures(text, _ORDERS[order]))
+
+    def readings(spellings: Iterable[str]) -> Readings:
+        return {
+            order: {text: day for text in spellings if (day := parsed(text, order))}
+            for order in _ORDERS
+        }
+
+    alike: dict[frozenset[str], dict[int, Spellings]] = {}
+    for part, spellings in parts.items():
+        marks = frozenset(re.sub(r"\d", "", "".join(map(_numbers, spellings))))
+        alike.setdefault(marks, {})[part] = spellings
+    settled = {}
+    for files in alike.values():
+        together = _possible(readings({text for spellings in files.values() for text in spellings}))
+        for part, spellings in files.items():
+            own = readings(spellings)
+            orders = together or _possible(own)
+            if staged.header.layout.date_order in orders:
+                orders = [staged.header.layout.date_order]
+            _refuse_doubt(staged, column, spellings, own, orders)
+            settled[part] = own[orders[0]]
+    return settled
+
+
+def _possible(readings: Readings) -> list[str]:
+    """The orders that fit every text that any order fits."""
+    usual = {order: days for order, days in readings.items() if order != "year-first"}
+    rare = readings["year-first"]
+    # Year-first with a short year is a rival only where it makes a tighter history.
+    is_rival = rare and all(
+        len(days) < len(rare) or (len(days) == len(rare) and _span(days) > _span(rare))
+        for days in usual.values()
+    )
+    rivals = readings if is_rival else usual
+    readable = set().union(*rivals.values())
+    return [order for order, days in rivals.items() if len(days) == len(readable)]
+
+
+def _refuse_doubt(
+    staged: Staged, column: str, spellings: Spellings, readings: Readings, orders: list[str]
+) -> None:
+    def first(texts: Iterable[str]) -> tuple[str, str, str]:
+        text = min(texts, key=spellings.__getitem__)
+        file, row = staged.place(spellings[text])
+        return f'{file}: the dates in "{column}"', f"row {row}: {_numbers(text)}", _numbers(text)
+
+    if not orders:
+        readable = set().union(*readings.values())
+        strays = [first(readable - readings[o].keys()) for o in ("day-first", "month-first")]
         raise DataError(
-            f"{where} mix day-first and month-first ({examples}). Export them again in one form."
+            f"{strays[0][0]} mix day-first and month-first ({strays[0][1]}; {strays[1][1]}). "
+            "Export them again in one form."
         )
-    first, *rest = complete.values()
-    doubtful = [text for text in first if any(days[text] != first[text] for days in rest)]
-    if doubtful:
-        text = min(doubtful, key=spellings.__getitem__)
-        formats = " or ".join(f'"{_format_of(text, order)}"' for order in complete)
+    days = readings[orders[0]]
+    if doubtful := [t for t in days if any(readings[order][t] != days[t] for order in orders)]:
+        where, example, text = first(doubtful)
+        formats = " or ".join(f'"{_format_of(text, order)}"' for order in orders)
         raise DataError(
-            f"{where} could be {' or '.join(complete)} (row {spellings[text]}: {text}).\n"
+            f"{where} could be {' or '.join(orders)} ({example}).\n"
             f"Set source.date_format = {formats} in int2ba.toml."
         )
-    return first
 
 
 def _span(days: dict[str, date]) -> timedelta:

@@ -1,48 +1,118 @@
-"""Finds a source's files, and opens each by its kind."""
+"""Finds a source's files, and opens those of one kind together."""
 
 import glob
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from os.path import commonpath
 from pathlib import Path
 
-import pyarrow.parquet as pq
+import duckdb
 
+from int2ba.database import literal
 from int2ba.errors import DataError
-from int2ba.source.databases import open_database, open_query
-from int2ba.source.delimited import open_csv
-from int2ba.source.export import Export, Opening
-from int2ba.source.workbooks import open_workbook
+from int2ba.source.databases import open_databases, open_queries
+from int2ba.source.delimited import csv_fault, open_csv
+from int2ba.source.json_files import open_json
+from int2ba.source.nesting import flattened
+from int2ba.source.parquet import open_parquet
+from int2ba.source.quoting import without_rows
+from int2ba.source.tables import Opening, Part, Table
+from int2ba.source.unpacking import PACKED
+from int2ba.source.workbooks import open_workbooks
 
+Opener = Callable[[Sequence[Part], Opening], Iterator[Table]]
 
-def _open_parquet(file: Path, opening: Opening) -> Iterator[Export]:
-    rows = opening.db.read_parquet(glob.escape(str(file)), hive_partitioning=False)
-    # DuckDB gives every zoned time in UTC. The zone that pandas saved is in Arrow's schema.
-    zones = {
-        column.name: zone
-        for column in pq.read_schema(file)
-        if (zone := getattr(column.type, "tz", None)) not in (None, "UTC", "+00:00")
-    }
-    yield Export(file.name, rows.columns, rows, zones=zones)
-
-
-OPENERS: dict[str, Callable[[Path, Opening], Iterator[Export]]] = {
-    **dict.fromkeys((".parquet", ".pq", ".parq"), _open_parquet),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), open_workbook),
-    **dict.fromkeys((".duckdb", ".ddb", ".db"), open_database),
-    ".sql": open_query,
+OPENERS: dict[str, Opener] = {
+    **dict.fromkeys((".parquet", ".pq", ".parq"), open_parquet),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), open_workbooks),
+    **dict.fromkeys((".duckdb", ".ddb", ".db"), open_databases),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), open_json),
+    ".sql": open_queries,
 }
+# Hidden files, the marks and drafts of Spark, and the lock that Excel keeps beside a workbook.
+NOT_DATA = re.compile(
+    r"\..*|~\$.*|_(SUCCESS|temporary|started|committed|(common_)?metadata|spark|_MACOSX).*"
+    r"|(?i:readme.*|licen[cs]e(\.txt)?|thumbs\.db|desktop\.ini|.*\.(md|pdf|toml|crc))"
+)
+# Their folders keep deleted and rewritten rows too, which only their own readers leave out.
+TABLE_FORMATS = {"_delta_log": "delta", "metadata/version-hint.text": "iceberg"}
+# How Spark, Hive, Arrow, Dask, DuckDB, Snowflake, Redshift and BigQuery number a table's parts.
+PART_NUMBER = re.compile(
+    r"^part-([mr]-)?\d{5}|(?<=-c)\d{3}(?=\.)|^\d{6}_\d+|\d{4}_part_\d+|0{7}\d{5}|^data(_\d+){3}"
+    r"|(^part[-.]|^data_|(?<=^[0-9a-f]{32})-)\d{1,5}(?=(\.\w+)?\.parquet$)"
+)
 
 
-def find_files(pattern: Path) -> list[Path]:
-    """The files that a path or glob names, oldest first."""
-    found = [pattern] if pattern.is_file() else map(Path, glob.glob(str(pattern), recursive=True))  # noqa: PTH207
-    # Excel keeps a ~$ file beside a workbook that is open.
-    files = [path for path in found if path.is_file() and not path.name.startswith("~$")]
+def find_files(pattern: Path, others: Collection[Path] = ()) -> list[Part]:
+    """The files that a path, folder or glob names, oldest first.
+
+    `others` are files and folders with another use, which a folder or glob does not bring in.
+    """
+    if pattern.is_file():
+        return [Part(pattern, pattern.name)]
+    if pattern.is_dir():
+        files = set(_within(pattern, others))
+    else:
+        found = map(Path, glob.glob(str(pattern), recursive=True))  # noqa: PTH207
+        files = {file for path in found for file in _sifted(path, others)}
     if not files:
-        hint = f' For a folder, give a glob such as "{pattern}/*.csv".' if pattern.is_dir() else ""
-        raise DataError(f"No file matches {pattern}.{hint}")
-    return sorted(files, key=lambda file: (file.stat().st_mtime_ns, file))
+        raise DataError(f"No file matches {pattern}.")
+    folder = commonpath([file.parent for file in files])
+    return [Part(file, str(file)[len(folder) :].lstrip("/")) for file in sorted(files, key=age)]
 
 
-def open_file(file: Path, opening: Opening) -> Iterator[Export]:
-    """Each export must be read before the next is asked for."""
-    return OPENERS.get(file.suffix.lower(), open_csv)(file, opening)
+def age(file: Path) -> tuple[int, Path]:
+    return file.stat().st_mtime_ns, file
+
+
+def _sifted(path: Path, others: Collection[Path]) -> Iterator[Path]:
+    if path in others or NOT_DATA.fullmatch(path.name):
+        return
+    if path.is_dir():
+        yield from _within(path, others)
+    elif path.is_file():
+        yield path
+
+
+def _within(folder: Path, others: Collection[Path]) -> Iterator[Path]:
+    for mark, extension in TABLE_FORMATS.items():
+        if (folder / mark).exists():
+            raise DataError(
+                f"{folder} is a table that keeps its old rows too. Name a .sql file that holds: "
+                f"install {extension}; from {extension}_scan({literal(folder)})"
+            )
+    for path in folder.iterdir():
+        yield from _sifted(path, others)
+
+
+def export_of(part: Part) -> tuple[Path, int | None]:
+    """The same for the numbered parts that one job wrote into one folder, and for no others."""
+    return part.file.with_name(PART_NUMBER.sub("#", part.file.name)), part.sheet
+
+
+def open_tables(parts: Sequence[Part], opening: Opening) -> list[Table]:
+    kinds: dict[Opener, list[Part]] = {}
+    for part in parts:
+        name = part.file.name.lower()
+        suffix = Path(Path(name).stem if name.endswith(PACKED) else name).suffix
+        kinds.setdefault(OPENERS.get(suffix, open_csv), []).append(part)
+    tables = []
+    for opener, same in kinds.items():
+        with naming_faults(same):
+            tables += [flattened(table, opening) for table in opener(same, opening)]
+    return tables
+
+
+@contextmanager
+def naming_faults(parts: Sequence[Part], copies: Sequence[Path] = ()) -> Iterator[None]:
+    """Turns DuckDB's complaint about one of these files into ours."""
+    try:
+        yield
+    except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException):
+        raise  # the machine is at fault, not the file
+    except duckdb.Error as error:
+        message, read = str(error), copies or [part.file for part in parts]
+        named = (part for part, path in zip(parts, read, strict=True) if str(path) in message)
+        cause = csv_fault(message) or without_rows(message).splitlines()[0][:500]
+        raise DataError(f"{next(named, parts[-1]).name} cannot be read. {cause}") from None

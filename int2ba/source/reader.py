@@ -1,94 +1,198 @@
 """Fills the `all_lines`, `item_lines` and `exclusion_lines` tables from a shop's files."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
-
-import pyarrow as pa
+from tempfile import TemporaryDirectory
 
 from int2ba.database import Connection, step
 from int2ba.errors import DataError
-from int2ba.settings import Settings
-from int2ba.source.columns import EXCLUSIONS, ITEMS, TRANSACTIONS
-from int2ba.source.dates import read_days
-from int2ba.source.export import Opening
-from int2ba.source.staging import Staged, staged_exports
+from int2ba.settings import Column, Settings
+from int2ba.source.account import Account, Reading
+from int2ba.source.columns import Header
+from int2ba.source.completing import completed
+from int2ba.source.files import age, export_of, find_files, naming_faults, open_tables
+from int2ba.source.lines import BY_VALUES, read_lines
+from int2ba.source.names import EXCLUSIONS, ITEMS, TRANSACTIONS, Schema
+from int2ba.source.numbers import read_numbers
+from int2ba.source.orders import are_orders, with_orders
+from int2ba.source.quoting import masked
+from int2ba.source.remedies import refuse_numbered_columns
+from int2ba.source.staging import refuse_bad_ids, stage
+from int2ba.source.tables import Opening, Part, Table
 
-MAX_DATE_SPELLINGS = 50_000
 
+def read_source(db: Connection, settings: Settings, scratch: Path) -> Account:
+    source, account = settings.source, Account()
+    with opening_for(db, settings, scratch, TRANSACTIONS) as opening:
+        tables = tables_of_lines(settings, opening, account)
+        _read_transactions(tables, settings, opening, account)
+        account.passed_over |= opening.passed_over
 
-def read_source(db: Connection, settings: Settings, scratch: Path) -> list[Staged]:
-    source, read = settings.source, []
-    step(db, "extract/macros")
-    step(db, "extract/tables")
-
-    opening = Opening(db, scratch, TRANSACTIONS, source.columns, source.encoding, source.table)
-    for number, staged in enumerate(staged_exports(source.transactions, opening)):
-        header = staged.columns["purchased_at"]
-        where = f'{staged.name}: the dates in "{header}"'
-        _read_dates(db, where, source.date_format)
-        zone = settings.time_zone.key if settings.time_zone else staged.zones.get(header)
-        if zone is None and step(db, "extract/busy_at_utc_midnight"):
+    for reading, ages in _read_list(db, settings, scratch, ITEMS, source.items):
+        for odd in step(db, "extract/odd_availability"):
+            file, row = reading.staged.place(odd["row"])
             raise DataError(
-                f"{where} are in UTC, and the shop is busy at midnight UTC, so its days would be "
-                'cut in two. Set time_zone in int2ba.toml, such as time_zone = "America/Chicago".'
+                f'{file}: "{reading.columns["available"]}" must be yes or no, or a stock count '
+                f"(row {row}: {masked(odd['cell'])})."
             )
-        decimal = _decimal_mark(db, staged.name, source.decimal)
-        step(
-            db,
-            "extract/add_lines",
-            file=number,
-            decimal=decimal,
-            time_zone=zone,
-            date_header=header,
-        )
-        read.append(staged)
+        read_numbers(reading.staged, source.decimal)
+        step(db, "extract/add_items", ages=ages)
+        account.others.append(reading)
 
-    opening = Opening(db, scratch, ITEMS, source.item_columns, source.encoding, source.item_table)
-    for number, staged in enumerate(staged_exports(source.items, opening)):
-        for row in step(db, "extract/odd_availability"):
+    for reading, _ in _read_list(db, settings, scratch, EXCLUSIONS, settings.rules.exclusions):
+        if len(reading.found) < 2:
             raise DataError(
-                f'{staged.name}: "{staged.columns["available"]}" must be yes or no, or a stock '
-                f"count (row {row['row']}: {row['cell'][:40]})."
+                f"{reading.staged.table.name}: exclusions need an item_id or a category column."
             )
-        step(
-            db,
-            "extract/add_items",
-            file=number,
-            decimal=_decimal_mark(db, staged.name, source.decimal),
-        )
-        read.append(staged)
-
-    for staged in staged_exports(
-        settings.rules.exclusions, Opening(db, scratch, EXCLUSIONS, {}, source.encoding)
-    ):
-        if len(staged.columns) < 2:
-            raise DataError(f"{staged.name}: exclusions need an item_id or a category column.")
         step(db, "extract/add_exclusions")
-        read.append(staged)
-    return read
+        account.others.append(reading)
+    step(db, "extract/unstage")
+    return account
 
 
-def _read_dates(db: Connection, where: str, date_format: str | None) -> None:
-    rows = step(db, "extract/date_spellings", most=MAX_DATE_SPELLINGS + 1)
-    if len(rows) > MAX_DATE_SPELLINGS:
-        raise DataError(
-            f"{where} are not dates: they name over {MAX_DATE_SPELLINGS:,} different days. "
-            "Set source.columns.purchased_at in int2ba.toml."
+@contextmanager
+def opening_for(
+    db: Connection, settings: Settings, scratch: Path, schema: Schema
+) -> Iterator[Opening]:
+    source = settings.source
+    chosen, table = {
+        TRANSACTIONS: (source.columns, source.table),
+        ITEMS: (source.item_columns, source.item_table),
+        EXCLUSIONS: ({}, None),
+    }[schema]
+    for name in ("macros/cells", "macros/numbers", "macros/times", "extract/tables"):
+        step(db, name)
+    with TemporaryDirectory(dir=scratch) as folder, ExitStack() as closing:
+        yield Opening(db, Path(folder), closing, schema, chosen, source.encoding, table)
+
+
+def tables_of_lines(settings: Settings, opening: Opening, account: Account) -> list[Table]:
+    """With the columns of their orders, where those are in other tables."""
+    source = settings.source
+    assert source.transactions
+    named = _opened(source.orders, settings, replace(opening, table=None)) if source.orders else []
+    taken = {part.file for table in named for part in table.parts}
+    tables = [completed(t, opening) for t in _opened(source.transactions, settings, opening, taken)]
+    for table in tables:
+        refuse_numbered_columns(table, opening.header(table.names))
+    kinds = list(zip(tables, are_orders(tables, opening), strict=True))
+    orders = [*(completed(t, opening) for t in named), *(t for t, is_orders in kinds if is_orders)]
+    lines = _fitting_sheets([table for table, is_orders in kinds if not is_orders], orders, opening)
+    account.orders = [table.name for table in orders]
+    return [with_orders(table, orders, opening) for table in lines] if orders else lines
+
+
+def _opened(
+    pattern: Path,
+    settings: Settings,
+    opening: Opening,
+    taken: frozenset[Path] | set[Path] = frozenset(),
+) -> list[Table]:
+    source = settings.source
+    named = (
+        source.transactions,
+        source.orders,
+        source.items,
+        settings.rules.exclusions,
+        settings.home,
+    )
+    parts = find_files(pattern, {*filter(None, named), *taken} - {pattern})
+    if tables := open_tables(parts, opening):
+        return tables
+    raise DataError(f"{parts[-1].name} has no header and no rows.")
+
+
+def _fitting_sheets(tables: list[Table], orders: list[Table], opening: Opening) -> list[Table]:
+    """A workbook also has sheets of notes and sums. A file that does not fit is an error."""
+
+    def lacks(table: Table) -> list[Column]:
+        header = opening.header(table.names)
+        return (
+            []
+            if orders and header.places("item_id") and header.places("order_id")
+            else header.lacks()
         )
-    days = read_days(where, {row["spelling"]: row["row"] for row in rows}, date_format)
-    schema = pa.schema({"spelling": pa.string(), "written_day": pa.date32()})
-    db.register("spelt_days", pa.table([list(days), list(days.values())], schema=schema))
+
+    fitting = [table for table in tables if not lacks(table)]
+    books = {part.file for table in fitting for part in table.parts}
+    kept = []
+    for table in sorted(tables, key=lambda t: -opening.header(t.names).resemblance()):
+        if lacks(table) and all(p.sheet is not None and p.file in books for p in table.parts):
+            why = f"it has no column for {' or '.join(lacks(table))}"
+            opening.passed_over.update(dict.fromkeys((part.name for part in table.parts), why))
+        else:
+            kept.append(table)
+    return kept
 
 
-def _decimal_mark(db: Connection, file: str, chosen: str | None) -> str:
-    """Unless one is chosen, the file's numbers must show whether 1.234 is about one or 1234."""
-    step(db, "extract/number_cells")
-    if chosen:
-        return chosen
-    seen = {row["mark"]: row["example"] for row in step(db, "extract/decimal_marks")}
-    marks = seen.keys() & {".", ","}
-    if "either" in seen and len(marks) != 1:
-        raise DataError(
-            f"{file}: a number could have a decimal or a thousands mark ({seen['either']}).\n"
-            'Set source.decimal = "." or "," in int2ba.toml.'
-        )
-    return marks.pop() if len(marks) == 1 else "either"
+def _ages(parts: Sequence[Part]) -> dict[Part, int]:
+    """Ranks exports from the oldest. The parts of one export share the rank of their newest."""
+    oldest_first = sorted(parts, key=lambda part: (age(part.file), part.sheet or 0))
+    ranks = {export_of(part): rank for rank, part in enumerate(oldest_first)}
+    return {part: ranks[export_of(part)] for part in parts}
+
+
+def _read_transactions(
+    tables: list[Table], settings: Settings, opening: Opening, account: Account
+) -> None:
+    for table in tables:
+        opening.header(table.names).require(table.name)
+    ages = _ages([part for table in tables for part in table.parts])
+    rows = 0
+    # The largest has the most values to judge columns by, and the others follow it where they can.
+    for table in sorted(tables, key=lambda t: -sum(part.file.stat().st_size for part in t.parts)):
+        header = _following(opening.header(table.names), account.transactions)
+        with naming_faults(table.parts, table.copies):
+            reading = read_lines(
+                opening.db, table, header, settings, rows, [ages[p] for p in table.parts]
+            )
+        account.transactions.append(reading)
+        rows += reading.staged.rows
+
+
+def _following(header: Header, earlier: Sequence[Reading]) -> Header:
+    settled = {
+        column: reading.columns[column]
+        for reading in reversed(earlier)
+        for column in BY_VALUES
+        if set(header.find(reading.columns[column])) & set(header.every(column))
+    }
+    return replace(header, chosen={**settled, **header.chosen})
+
+
+def _read_list(
+    db: Connection, settings: Settings, scratch: Path, schema: Schema, pattern: Path | None
+) -> Iterator[tuple[Reading, list[int]]]:
+    """Stages each table of items or exclusions in turn, and gives the age of each of its parts."""
+    if pattern is None:
+        return
+    with opening_for(db, settings, scratch, schema) as opening:
+        tables = _opened(pattern, settings, opening)
+        if opening.passed_over and not any(t.parts[0].sheet is not None for t in tables):
+            raise DataError(f"{next(iter(opening.passed_over))} has no header and no rows.")
+        tables = _likest_sheets(tables, opening)
+        ages = _ages([part for table in tables for part in table.parts])
+        for table in tables:
+            header = opening.header(table.names)
+            header.require(table.name)
+            places = {column: header.by_name(table.name, column) for column in schema.names}
+            found = {column: place for column, place in places.items() if place is not None}
+            with naming_faults(table.parts, table.copies):
+                staged = stage(db, table, header, found)
+            refuse_bad_ids(staged, found)
+            yield Reading(staged, found), [ages[part] for part in table.parts]
+
+
+def _likest_sheets(tables: list[Table], opening: Opening) -> list[Table]:
+    """A sheet of sales has items and customers too, so only the best of a workbook will do."""
+
+    def likeness(table: Table) -> tuple[bool, int]:
+        is_sales = not Header(table.names, TRANSACTIONS, {}).lacks()
+        return not is_sales, opening.header(table.names).resemblance()
+
+    best: dict[Path, tuple[bool, int]] = {}
+    for table in sorted(tables, key=likeness):
+        best |= {part.file: likeness(table) for part in table.parts}
+    return [t for t in tables if any(best[part.file] == likeness(t) for part in t.parts)]

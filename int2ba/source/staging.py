@@ -1,23 +1,26 @@
-"""Copies one export at a time into the `staged` table, under our column names."""
+"""Copies the columns that we may need of one table into `staged`, and names a row's place."""
 
 import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-
-import duckdb
-import pyarrow as pa
+from typing import get_args
 
 from int2ba.database import Connection, step
 from int2ba.errors import DataError
 from int2ba.ids import MAX_ID_LENGTH
 from int2ba.settings import Column
-from int2ba.source.columns import match
-from int2ba.source.export import Export, Opening
-from int2ba.source.files import find_files, open_file
+from int2ba.source.columns import Header
+from int2ba.source.tables import Table
 
-MAX_ROWS = 500_000_000  # in one export
-NUMBER_COLUMNS: tuple[Column, ...] = ("quantity", "amount", "price")
+MAX_ROWS = 500_000_000  # in one table
+NUMBERS: tuple[Column, ...] = (
+    "quantity",
+    "amount",
+    "price",
+    "cancelled_quantity",
+    "refunded_quantity",
+)
 NUMERIC = re.compile(r".*INT|.*INTEGER|FLOAT|DOUBLE|DECIMAL.*")
 ZONELESS = re.compile(r"DATE|TIMESTAMP(_[MN]?S)?")
 NESTED = re.compile(r".*\]|(STRUCT|MAP)\(.*", re.DOTALL)
@@ -25,84 +28,112 @@ NESTED = re.compile(r".*\]|(STRUCT|MAP)\(.*", re.DOTALL)
 
 @dataclass(frozen=True)
 class Staged:
-    """An export that has been read, and its own name for each of our columns."""
+    """Rows are numbered on from the table before, so that a number is enough to find one."""
 
-    name: str
-    columns: dict[Column, str]
-    unused: tuple[str, ...]
-    zones: Mapping[str, str]
-    types: dict[Column, str]
+    db: Connection
+    table: Table
+    header: Header
+    first_row: int
+    rows: int
+    starts: Sequence[tuple[int, int]]  # the first row of each part that has one, and the part
 
+    def place(self, row: int) -> tuple[str, int]:
+        """The name of a row's file, and its number there."""
+        start, part = self.starts[bisect_right(self.starts, (row, len(self.table.parts))) - 1]
+        return self.table.parts[part].name, row - start + 1
 
-def staged_exports(pattern: Path | None, opening: Opening) -> Iterator[Staged]:
-    """Each must be read before the next is asked for."""
-    db = opening.db
-    for file in find_files(pattern) if pattern else []:
-        try:
-            for export in open_file(file, opening):
-                found = match(export.name, export.header, opening.layout, opening.columns)
-                if export.counts_quickly and len(export.rows) > MAX_ROWS:
-                    raise DataError(f"{export.name} has more than {MAX_ROWS:,} rows, the limit.")
-                db.register("export", export.rows.project(", ".join(_projection(export, found))))
-                step(db, "extract/stage")
-                db.unregister("export")
-                _refuse_bad_ids(db, export.name)
-                columns = {column: export.header[n] for column, n in found.items()}
-                unused = tuple(
-                    name for name in export.header if name and name not in columns.values()
-                )
-                types = {column: str(export.rows.types[n]) for column, n in found.items()}
-                yield Staged(export.name, columns, unused, export.zones, types)
-        except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException):
-            raise  # the machine is at fault, not the file
-        except (duckdb.Error, pa.ArrowException) as error:
-            raise DataError(f"{file.name} cannot be read. {_cause(str(error))}") from None
+    def view(self, name: str, /, **cells: str) -> None:
+        """For a step that is run for one column after another."""
+        listed = ", ".join(f"{cell} as {alias}" for alias, cell in cells.items())
+        kept = "row, part, order_id, purchased_at, purchased_at_text"
+        self.db.execute(
+            f"create or replace temp view {name} as select {kept}, {listed} from staged"
+        )
 
-
-def _cause(message: str) -> str:
-    """DuckDB's message, less the line that it quotes, which holds a customer's details."""
-    line = re.search(r"CSV Error on (Line: \d+)", message)
-    if not line:
-        return message.splitlines()[0][:500]
-    if cells := re.search(r"Expected Number of Columns: (\d+) Found", message):
-        return f"{line[1]} has more cells than the header's {cells[1]}."
-    return f'{line[1]} has a quote (") that is not closed, or is longer than the limit of 2 MiB.'
+    def name_columns(self, found: Mapping[Column, int]) -> None:
+        """Makes `staged`, with each of our columns. A number or time is typed or else text."""
+        cells = [f"rowid + {self.first_row} as row", "*"]
+        if len(self.table.parts) == 1:
+            cells.append("0 as part")
+        for column in get_args(Column):
+            place = found.get(column)
+            typed = place is not None and _typed(self.table, column, place)
+            text = "null::varchar" if place is None or typed else f"text{place}"
+            if column in NUMBERS or column == "purchased_at":
+                kind = "double" if column in NUMBERS else "timestamp"
+                cells.append(f"{f'typed{place}' if typed else 'null'}::{kind} as {column}")
+                cells.append(f"{text} as {column}_text")
+            else:
+                cells.append(f'{text} as "{column}"')
+        self.db.execute(
+            f"create or replace temp view staged as select {', '.join(cells)} from staged_cells"
+        )
 
 
-def _projection(export: Export, found: Mapping[Column, int]) -> Iterator[str]:
-    """Columns go by position, so no text from the file enters a query."""
+def stage(
+    db: Connection,
+    table: Table,
+    header: Header,
+    found: Mapping[Column, int],
+    also: Collection[int] = (),
+    first_row: int = 0,
+) -> Staged:
+    """`also` are places to copy as text, which values have yet to decide on."""
+    if table.counts_quickly and len(table.rows) > MAX_ROWS:
+        raise DataError(f"{table.name} has more than {MAX_ROWS:,} rows, the limit.")
+    cells = {f"text{place}": as_text(table, place) for place in also}
     for column, place in found.items():
-        value, kind = f"#{place + 1}", str(export.rows.types[place])
-        if column in ("user_id", "item_id") and NESTED.fullmatch(kind):
+        typed = _typed(table, column, place)
+        cells[f"typed{place}" if typed else f"text{place}"] = typed or as_text(table, place)
+    if len(table.parts) > 1:
+        cells["part"] = "#1"
+    db.register(
+        "export", table.rows.project(", ".join(f"{c} as {name}" for name, c in cells.items()))
+    )
+    [copied] = step(db, "extract/stage")
+    db.unregister("export")
+    parts = step(db, "extract/part_starts") if len(table.parts) > 1 else [{"row": 0, "part": 0}]
+    starts = [(first_row + part["row"], part["part"]) for part in parts]
+    staged = Staged(db, table, header, first_row, copied["rows"], starts)
+    staged.name_columns(found)
+    return staged
+
+
+def _typed(table: Table, column: Column, place: int) -> str | None:
+    if column in NUMBERS and NUMERIC.fullmatch(table.types[place]):
+        return f"{table.cell(place)}::double"
+    if column == "purchased_at" and ZONELESS.fullmatch(table.types[place]):
+        return table.cell(place)
+    return None
+
+
+def as_text(table: Table, place: int) -> str:
+    cell, kind = table.cell(place), table.types[place]
+    if kind in ("FLOAT", "DOUBLE"):
+        return f"float_id({cell}::double, {2**24 if kind == 'FLOAT' else 2**53})"
+    if kind.startswith("DECIMAL"):
+        return f"decimal_id({cell}::varchar)"
+    if kind == "BLOB":
+        return f"tidy(bytes_as_text({cell}::blob))"
+    if kind == "TIMESTAMP WITH TIME ZONE":
+        return f"utc_text({cell})"
+    return f"tidy({cell}::varchar)"
+
+
+def refuse_bad_ids(staged: Staged, found: Mapping[Column, int]) -> None:
+    for column in found.keys() & {"user_id", "item_id"}:
+        if NESTED.fullmatch(staged.table.types[found[column]]):
             raise DataError(
-                f'{export.name}: "{export.header[place]}" holds several values in a row. Give each '
-                "item its own row, for example with unnest() in a .sql file."
+                f'{staged.table.name}: "{staged.table.names[found[column]]}" holds several values '
+                "in a row. Give each its own row, for example with unnest() in a .sql file."
             )
-        text = f"tidy({value}::varchar)"
-        if column in NUMBER_COLUMNS:
-            numeric = NUMERIC.fullmatch(kind)
-            yield f"{value}::double as {column}" if numeric else f"{text} as {column}_text"
-        elif column == "purchased_at":
-            typed = ZONELESS.fullmatch(kind)
-            yield f"{value}::date as day" if typed else f"{text} as date_text"
-        elif kind in ("FLOAT", "DOUBLE"):
-            yield f"float_id({value}::double, {2**24 if kind == 'FLOAT' else 2**53}) as {column}"
-        elif kind.startswith("DECIMAL"):
-            yield f"decimal_id({value}::varchar) as {column}"
-        elif kind == "BLOB":
-            yield f"tidy(bytes_as_text({value}::blob)) as {column}"
-        else:
-            yield f"{text} as {column}"
-
-
-def _refuse_bad_ids(db: Connection, file: str) -> None:
-    for row in step(db, "extract/bad_ids", longest=MAX_ID_LENGTH):
-        if len(row["id"]) > MAX_ID_LENGTH:
+    for bad in step(staged.db, "extract/bad_ids", longest=MAX_ID_LENGTH):
+        file, row = staged.place(bad["row"])
+        if len(bad["id"]) > MAX_ID_LENGTH:
             raise DataError(
-                f"{file}: row {row['row']} has an id of over {MAX_ID_LENGTH:,} characters, "
-                "the limit."
+                f"{file}: row {row} has an id of over {MAX_ID_LENGTH:,} characters, the limit."
             )
         raise DataError(
-            f"{file}: an id was rounded to a number (row {row['row']}: {row['id']}), so different "
-            "ids may have merged. Export again with the id columns as text."
+            f"{file}: an id was rounded to a number (row {row}: {bad['id']}), so different ids "
+            "may have merged. Export again with the id columns as text."
         )

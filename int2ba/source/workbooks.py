@@ -2,23 +2,38 @@
 
 import csv
 import zipfile
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from int2ba.errors import DataError
-from int2ba.source.delimited import HEADER_SEARCH_LINES, open_text
-from int2ba.source.export import Export, Opening
+from int2ba.source.delimited import open_texts
+from int2ba.source.tables import Opening, Part, Table
 
 MAX_UNPACKED_BYTES = 1024**3
 EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits
 
 
-def open_workbook(file: Path, opening: Opening) -> Iterator[Export]:
-    """Every sheet that looks as much like the wanted table as the best one does."""
+def open_workbooks(parts: Sequence[Part], opening: Opening) -> Iterator[Table]:
+    return open_texts((text for part in parts for text in _texts(part, opening)), opening)
+
+
+def _texts(book: Part, opening: Opening) -> Iterator[tuple[Part, Path]]:
+    sheets = _sheets(book.file, opening.table)
+    if not sheets:
+        opening.passed_over[book.name] = "it has no header and no rows"
+    for number, (title, sheet) in enumerate(sheets.items()):
+        text = opening.new_file()
+        with text.open("w", encoding="utf-8", newline="") as out:
+            csv.writer(out, lineterminator="\n").writerows(
+                map(_as_text, row) for row in _rows(sheet)
+            )
+        yield Part(book.file, f"{book.name} ({title})", number, title), text
+
+
+def _sheets(file: Path, only: str | None) -> dict[str, CalamineSheet]:
     try:
         if zipfile.is_zipfile(file):
             with zipfile.ZipFile(file) as archive:
@@ -27,31 +42,14 @@ def open_workbook(file: Path, opening: Opening) -> Iterator[Export]:
                         f"{file.name} unpacks to more than 1 GiB, the limit. Save it as CSV."
                     )
         with CalamineWorkbook.from_path(file) as book:
-            names = [opening.table] if opening.table else book.sheet_names
+            names = [only] if only else book.sheet_names
             merges = file.suffix.lower() != ".ods"  # the reader has none for that format
             sheets = {
                 name: book.get_sheet_by_name(name, load_merged_cells=merges) for name in names
             }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise DataError(f"{file.name} cannot be read as a spreadsheet: {error}") from None
-    sheets = {name: sheet for name, sheet in sheets.items() if sheet.height}
-    if not sheets:
-        raise DataError(f"{file.name} has no header and no rows.")
-    likeness = {
-        name: max(
-            opening.resemblance([str(cell) for cell in row])
-            for row in islice(sheet.iter_rows(), HEADER_SEARCH_LINES)
-        )
-        for name, sheet in sheets.items()
-    }
-    text = opening.scratch / "export.csv"
-    for name, sheet in sheets.items():
-        if likeness[name] == max(likeness.values()):
-            with text.open("w", encoding="utf-8", newline="") as out:
-                csv.writer(out, lineterminator="\n").writerows(
-                    map(_as_text, row) for row in _rows(sheet)
-                )
-            yield open_text(f"{file.name} ({name})", text, opening)
+    return {name: sheet for name, sheet in sheets.items() if sheet.height}
 
 
 def _rows(sheet: CalamineSheet) -> list[list[Any]]:

@@ -1,7 +1,6 @@
 """Reads the shop's files into clean purchases, and fixes the day that the run plans for."""
 
 import logging
-import re
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -14,10 +13,11 @@ from int2ba.core.sales import USUAL_DAYS
 from int2ba.database import Connection, new_database, step
 from int2ba.errors import DataError, Int2BaError
 from int2ba.settings import Settings
+from int2ba.source.account import Account
 from int2ba.source.history import read_history
 from int2ba.source.reader import read_source
 from int2ba.source.rules import rules_for
-from int2ba.source.staging import Staged
+from int2ba.source.settling import group_purchases, settle_lines
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.records import Run
@@ -26,7 +26,6 @@ log = logging.getLogger(__name__)
 
 MAX_BASKET_ITEMS = 250_000
 OLD_SOURCE = 7  # days
-LINES_AT_ONCE = 2_000_000  # grouped and sorted together, which then fit in memory
 NO_CATALOGUE = pa.schema(dict.fromkeys(("item_id", *GROUPS), pa.string())).empty_table()
 
 
@@ -34,14 +33,14 @@ def extract(settings: Settings, run: Run) -> None:
     home = Home(settings.home)
     folder, published = home.folder(run), home.published()
     with building(folder.extract) as path, new_database(path) as db:
-        read_rows(db, settings, Forgotten.of(home), path.parent)
+        read_rows(db, settings, run, Forgotten.of(home), path.parent)
         as_of = run.as_of or _default_as_of(db, settings, run.today)
         known_rows, known_items = None, NO_CATALOGUE
         if published and not run.allow_shrink:
             known_rows = published.purchases
             if settings.source.items:
                 known_items = History.load(home.folder(published).history).catalogue
-        make_tables(db, run, as_of, known_rows, known_items)
+        make_tables(db, settings, run, as_of, known_rows, known_items)
         if run.purchases:
             _refuse_going_back(run, as_of, published)
             history = read_history(db)
@@ -61,37 +60,31 @@ def extract(settings: Settings, run: Run) -> None:
 
 
 def read_rows(
-    db: Connection, settings: Settings, forgotten: Forgotten, scratch: Path
-) -> list[Staged]:
-    read = read_source(db, settings, scratch)
-    types = " ".join(staged.types.get("user_id", "") for staged in read)
-    tails = {"." + "0" * int(scale) for scale in re.findall(r"DECIMAL\(\d+,(\d+)", types)}
-    step(db, "extract/forget", salt=forgotten.salt, digests=forgotten.digests, tails=["", *tails])
-    patterns = [
-        re.sub(r"[?\[\\]", r"[\g<0>]", text.lower()) for text in settings.source.ignore_items
-    ]
-    step(db, "extract/ignore", patterns=patterns)
-    return read
-
-
-def group_purchases(db: Connection, as_of: date) -> None:
-    if step(db, "extract/files")[0]["several"]:
-        step(db, "extract/overlaps")
-    [size] = step(db, "extract/purchases", as_of=as_of)
-    at_once = max(1, size["customers"] * LINES_AT_ONCE // max(size["lines"], 1))
-    for first in range(0, size["customers"], at_once):
-        step(db, "extract/add_purchases", first=first, end=first + at_once)
+    db: Connection, settings: Settings, run: Run, forgotten: Forgotten, scratch: Path
+) -> Account:
+    account = read_source(db, settings, scratch)
+    settle_lines(db, account, settings.source, forgotten)
+    for warning in account.warnings():
+        run.warn(warning)
+    for name, why in account.passed_over.items():
+        log.info(f"Passed over {name}: {why}.")
+    return account
 
 
 def make_tables(
     db: Connection,
+    settings: Settings,
     run: Run,
     as_of: date,
     published_rows: int | None = None,
     published_items: pa.Table = NO_CATALOGUE,
 ) -> None:
     """The tables that the suites check. Their counts go into the run's record."""
-    group_purchases(db, as_of)
+    group_purchases(db, settings.source, as_of)
+    if fast := sum(row["found_by"] == "pace" for row in step(db, "check/stand_ins")):
+        log.info(
+            f"Counted as guests, by their pace: {fast:,} of the customer ids. See `int2ba check`."
+        )
     for basket in step(db, "extract/baskets"):
         if basket["items"] > MAX_BASKET_ITEMS:
             raise DataError(
@@ -99,7 +92,7 @@ def make_tables(
                 f"limit is {MAX_BASKET_ITEMS:,}. Is the right column taken for the customer?"
             )
     db.register("published_items", published_items)
-    step(db, "extract/items")
+    step(db, "extract/items", barred=settings.rules.blocked_categories)
     step(db, "extract/trade", today=run.today, usual_days=USUAL_DAYS, published_rows=published_rows)
     for name, value in step(db, "extract/summary")[0].items():
         setattr(run, name, value)

@@ -5,6 +5,7 @@ import logging
 from int2ba.database import connect, step
 from int2ba.errors import DataError
 from int2ba.settings import Settings
+from int2ba.source.quoting import masked
 from int2ba.stages.suites import run_suites, suite_files
 from int2ba.store.home import Home
 from int2ba.store.records import Check, Run
@@ -36,7 +37,11 @@ def validate(settings: Settings, run: Run) -> None:
             )
     if faults or not run.purchases:
         if state["unreadable"]:
-            faults.append(f"Could not read: {', '.join(state['unreadable'])}.")
+            cells = ", ".join(dict.fromkeys(f'"{masked(cell)}"' for cell in state["unreadable"]))
+            faults.append(
+                f"Could not read: {cells}. Here x and 9 may stand for letters and digits. If these "
+                'are dates, set source.date_format, such as "%d %m %Y" for day, month and year.'
+            )
         if not run.purchases:
             left_out = "".join(f", {n:,} {why}" for why, n in run.left_out.items())
             faults.append(f"No purchases to plan from: {run.rows_read:,} rows read{left_out}.")

@@ -10,7 +10,7 @@ from int2ba.database import Connection, connect, new_database
 from int2ba.errors import DataError
 from int2ba.job import trial_run
 from int2ba.settings import Settings
-from int2ba.source.staging import Staged
+from int2ba.source.account import Account
 from int2ba.stages.extract import make_tables, read_rows
 from int2ba.stages.validate import validate
 from int2ba.store.forgotten import Forgotten
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Checked:
-    read: list[Staged]
+    account: Account
     run: Run
     db: Connection  # has the tables that the suites check
     fault: DataError | None
@@ -35,8 +35,8 @@ def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
         log.info("Only a run also checks that the source has not shrunk since the published one.")
     with trial_run(settings, []) as (settings, folder, run):
         with new_database(folder.extract) as db:
-            read = read_rows(db, settings, Forgotten.of(Home(settings.home)), folder.path)
-            make_tables(db, run, as_of or date.max)
+            account = read_rows(db, settings, run, Forgotten.of(Home(settings.home)), folder.path)
+            make_tables(db, settings, run, as_of or date.max)
         run.as_of = as_of or (
             run.last_day and min(run.last_day, date.max - timedelta(1)) + timedelta(1)
         )
@@ -46,4 +46,4 @@ def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
         except DataError as error:
             fault = error
         with connect(folder.extract, read_only=True) as db:
-            yield Checked(read, run, db, fault)
+            yield Checked(account, run, db, fault)

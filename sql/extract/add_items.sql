@@ -1,6 +1,8 @@
 insert into item_lines
 select
-    $file, rowid + 1, clean_id(item_id), name, category, department, brand,
-    finite(coalesce(price, read_number(price_text, $decimal))), yes_or_no(available)
+    $ages[part + 1], row, clean_id(item_id), name, category, department, brand,
+    number_of(price, prices, mark), yes_or_no(available)
 from staged
+join decimal_marks using (part)
+left join numbers as prices on prices.cell = price_text
 where item_id is not null;

@@ -1,57 +1,51 @@
--- Types one staged file and says which of its rows are not purchases.
+-- Types the staged rows, and says which of them are plainly no purchases.
+insert into known_stand_ins select unnest($stand_ins::varchar[]);
+
 insert into all_lines
-with numbers as (
-    select cell, read_number(cell, $decimal) as number from number_cells
-), days as (
-    select date_text, shop_day(written_day, clock(date_text), $time_zone::varchar) as day
-    from spellings join spelt_days using (spelling)
-), orders as (
-    -- Some exports give an order's status on its first line only.
-    select order_id, min(status) as status, min(cancelled_at) as cancelled_at
-    from staged
-    where order_id is not null and coalesce(status, cancelled_at) is not null
-    group by order_id
-    having count(distinct status) <= 1
-), typed as (
+with typed as (
     select
-        staged.rowid + 1 as row,
-        staged.* exclude (rowid, day, quantity, amount, price, status, cancelled_at),
-        coalesce(staged.day, days.day) as day,
-        finite(coalesce(staged.quantity, quantities.number)) as quantity,
-        finite(coalesce(staged.amount, amounts.number)) as amount,
-        finite(coalesce(staged.price, prices.number)) as price,
-        lower(coalesce(staged.status, orders.status)) as status,
-        coalesce(staged.cancelled_at, if(staged.status is null, orders.cancelled_at, null))
-            as cancelled_at
-    from staged
-    left join days using (date_text)
+        export, row, user_id, phone, order_id, store, variant, "time", moment,
+        purchased_at_text, quantity_text, name, category, department, brand,
+        if($goes_by_name, null, said(item_id)) as own_id,
+        unless_zero(listing_id) as listing_id,
+        coalesce(own_id, unless_zero(listing_id), said(name)) as item,
+        number_of(quantity, quantities, mark) as written_quantity,
+        if(quantity_text is null, coalesce(written_quantity, 1), written_quantity) as ordered,
+        abs(coalesce(number_of(cancelled_quantity, cancellations, mark), 0)) as cancelled,
+        abs(coalesce(number_of(refunded_quantity, refunds, mark), 0)) as refunded,
+        coalesce(number_of(amount, amounts, mark), number_of(price, prices, mark) * coalesce(ordered, 1)) as total,
+        cancelled + refunded > 0 and ordered > 0 as is_reduced,
+        moment is null and purchased_at_text is null as is_dateless
+    from dated
+    join exports using (part)
+    join decimal_marks using (part)
     left join numbers as quantities on quantities.cell = quantity_text
     left join numbers as amounts on amounts.cell = amount_text
     left join numbers as prices on prices.cell = price_text
-    left join orders on orders.order_id = staged.order_id
+    left join numbers as cancellations on cancellations.cell = cancelled_quantity_text
+    left join numbers as refunds on refunds.cell = refunded_quantity_text
+), counted as (
+    select *, if(is_reduced and ordered > cancelled + refunded, ordered - cancelled - refunded, ordered) as kept
+    from typed
 )
 select
-    $file,
-    row,
-    customer_id(user_id),
-    clean_id(coalesce(item_id, name)),
-    if(isfinite(day), day, null),
-    if(quantity_text is null, coalesce(quantity, 1), quantity),
-    coalesce(amount, price * coalesce(quantity, 1)),
+    export, row, customer_id(user_id), clean_id(item), moment::date,
+    kept, if(is_reduced, total * kept / ordered, total),
+    order_key(order_id), key_of(store), coalesce(minute_of(moment), minute_of(time_of(clock_of("time")))),
+    said(phone), clean_id(listing_id), variant,
+    case when own_id is null then if(listing_id is null, 2, 1) end,
     name, category, department, brand,
+    case when moment is null then purchased_at_text when ordered is null then quantity_text end,
     case
-        when day is null then date_text
-        when quantity is null then quantity_text
-    end,
-    case
-        when date_text = $date_header or (day is null and coalesce(item_id, name) is null)
-            then 'not a sale'
-        when user_id is null then 'no customer'
-        when cancelled_at is not null
-            or status in ('cancelled', 'canceled', 'voided', 'void', 'failed') then 'cancelled'
-        when quantity < 0 or (quantity is null and amount < 0)
-            or status in ('refund', 'refunded', 'return', 'returned') then 'refund'
-        when quantity = 0 then 'zero quantity'
+        when moment is null and (
+            item is null or purchased_at_text = $date_header or is_total(purchased_at_text)
+            or (is_dateless and order_id is null and (is_total(item) or is_total(user_id)))
+        ) then 'not a sale'
+        when item is null
+            and ($has_summaries or ($has_quantities and written_quantity is null)) then 'not a sale'
+        when is_dateless and $has_orders then 'order not found'
+        when is_reduced and ordered <= cancelled + refunded then if(refunded > 0, 'refund', 'cancelled')
     end
-from typed
-where coalesce(user_id, item_id, name, date_text) is not null or day is not null;
+from counted
+where moment is not null or coalesce(user_id, item, order_id, purchased_at_text, quantity_text) is not null
+    or coalesce(written_quantity, total) is not null;

@@ -1,8 +1,14 @@
--- A file has few distinct days, however many rows it has.
+-- A table has few distinct days and clocks, however many rows it has.
 create or replace temp table spellings as
-select date_text, day_text(date_text) as spelling, min(rowid) + 1 as row
-from staged
-where date_text is not null
-group by date_text;
+select
+    part, purchased_at_text, row,
+    trim(regexp_replace(text, clock_pattern(), ' ')) as spelling,
+    clock_of(text) as clock
+from (
+    select part, purchased_at_text, spelt_out(purchased_at_text) as text, min(row) as row
+    from staged
+    where purchased_at_text is not null
+    group by part, purchased_at_text
+);
 
-select spelling, min(row) as row from spellings group by spelling order by row limit $most;
+select count(distinct spelling) as days from spellings;

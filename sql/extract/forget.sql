@@ -2,12 +2,16 @@
 -- In those of 0.1.0, an id stored as a decimal ends in zeros, and one stored as bytes is escaped.
 create temp table forgotten as
 select user_id
-from (select user_id from all_lines union select user_id from exclusion_lines),
-    unnest($tails::varchar[]) as endings(tail)
-where len($digests::varchar[]) > 0 and (
-    sha256($salt || user_id || tail) in (select unnest($digests::varchar[]))
-    or sha256($salt || encode(user_id)::varchar) in (select unnest($digests::varchar[]))
-);
+from (
+    select user_id from all_lines
+    union select phone from all_lines where phone is not null
+    union select user_id from exclusion_lines
+), unnest($tails::varchar[]) as endings(tail)
+where sha256($salt || user_id || tail) in (select unnest($digests::varchar[]))
+    or sha256($salt || encode(user_id)::varchar) in (select unnest($digests::varchar[]));
+
+-- Someone who went by their phone number may since have given an address.
+insert into forgotten select distinct user_id from all_lines where phone in (from forgotten);
 
 update all_lines set user_id = null, left_out = 'forgotten customer'
 where user_id in (from forgotten);

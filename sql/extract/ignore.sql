@@ -1,6 +1,6 @@
 -- Lines such as postage, by id or by name, with * for any text.
 update all_lines set left_out = 'ignored item'
-where len($patterns::varchar[]) > 0 and left_out is null and item_id in (
+where left_out is null and item_id in (
     select item_id
     from (select item_id, name from all_lines union select item_id, name from item_lines),
         unnest($patterns::varchar[]) as ignored(pattern)

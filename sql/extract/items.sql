@@ -1,12 +1,30 @@
+-- A word for nothing is no category, unless a rule bars the items that have it.
+create temp table no_labels as
+select list(word) as words
+from unnest(words_for_nothing() || [
+    'na', 'uncategorized', 'uncategorised', 'no category', 'unassigned', 'unclassified', 'no brand'
+]) as nothing(word)
+where word not in (
+    select lower(trim(unnest($barred::varchar[])))
+    union select lower(category) from exclusion_lines where category is not null
+);
+
+create temp macro label(cell) as if(list_contains((from no_labels), lower(cell)), null, cell);
+
 -- One row an item. The item file comes first; the latest line of an export fills its gaps.
 create table items as
 with listed as (
-    from item_lines qualify row_number() over (partition by item_id order by file desc, row desc) = 1
+    select * replace (label(category) as category, label(department) as department, label(brand) as brand)
+    from item_lines
+    qualify row_number() over (partition by item_id order by export desc, row desc) = 1
 ), sold as (
-    select item_id, arg_max(columns('^(name|category|department|brand)$'), (day, file, row))
-    from all_lines
-    where left_out is null and item_id is not null
-        and coalesce(name, category, department, brand) is not null
+    select item_id, arg_max(columns('^(name|category|department|brand)$'), (day, export, row))
+    from (
+        select * replace (label(category) as category, label(department) as department, label(brand) as brand)
+        from all_lines
+        where left_out is null and item_id is not null
+            and coalesce(name, category, department, brand) is not null
+    )
     group by item_id
 )
 select
@@ -21,9 +39,9 @@ from listed full join sold using (item_id);
 
 -- An item that has dropped out of the item file keeps its groups, so that rules on them still hold.
 create temp table dropped_items as
-select item_id, category, department
+select item_id, label(category) as category, label(department) as department
 from published_items
-where coalesce(category, department) is not null
+where coalesce(label(category), label(department)) is not null
     and item_id not in (select item_id from item_lines)
     and item_id not in (select item_id from items where coalesce(category, department) is not null);
 

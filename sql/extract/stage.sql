@@ -1,6 +1,4 @@
--- One file under our column names. Its rowid is its place in the file.
-create or replace temp table staged_columns as from export;
+-- The columns that we may need. A row's rowid is its place in the table.
+create or replace temp table staged_cells as from export;
 
--- The columns that the file lacks are null, and take no room.
-create or replace temp view staged as
-select rowid, * from staged_columns union all by name from no_columns where false;
+select count(*) as rows from staged_cells;

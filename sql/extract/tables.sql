@@ -1,25 +1,23 @@
--- Every row of every file, typed. `file` counts from the oldest.
-create temp table all_lines (
-    file integer, row bigint,
+-- Every row of every file, typed.
+create temp table if not exists all_lines (
+    export integer,      -- its rank by age
+    row bigint,          -- counted through all files
     user_id varchar, item_id varchar, day date, quantity double, amount double,
+    order_id ubigint, store ubigint, minute smallint,  -- these tell one day's visits apart
+    phone varchar, listing_id varchar, variant varchar,
+    stands_for utinyint, -- 1 if item_id is only the listing's id, 2 if it is only the name
     name varchar, category varchar, department varchar, brand varchar,
     unreadable varchar,  -- the date or quantity that could not be read
     left_out varchar     -- why this is not a purchase
 );
 
-create temp table item_lines (
-    file integer, row bigint, item_id varchar,
+-- Ids that a layout, or the other columns, show to be no one customer's.
+create temp table if not exists known_stand_ins (user_id varchar);
+
+create temp table if not exists item_lines (
+    export integer, row bigint, item_id varchar,
     name varchar, category varchar, department varchar, brand varchar, price double,
     available boolean
 );
 
-create temp table exclusion_lines (user_id varchar, item_id varchar, category varchar);
-
--- Every column that a file can have. A date or number comes either typed or as text.
-create temp table no_columns (
-    user_id varchar, item_id varchar, order_id varchar, day date, date_text varchar,
-    quantity double, amount double, price double,
-    quantity_text varchar, amount_text varchar, price_text varchar,
-    name varchar, category varchar, department varchar, brand varchar, available varchar,
-    status varchar, cancelled_at varchar
-);
+create temp table if not exists exclusion_lines (user_id varchar, item_id varchar, category varchar);

@@ -1,5 +1,5 @@
 select
     longest_closure,
     exists (from items) as listed_items,
-    (select min(distinct '"' || unreadable[:40] || '"', 3) from broken_lines) as unreadable
+    (select min(distinct unreadable, 3) from broken_lines) as unreadable
 from trade;

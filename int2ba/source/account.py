@@ -1,0 +1,59 @@
+"""What was read and what was made of it, for `check`, `init` and a run's warnings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from int2ba.settings import Column
+from int2ba.source.staging import Staged
+from int2ba.source.statuses import PART_LABEL, Status
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How one table was read."""
+
+    staged: Staged
+    found: dict[Column, int]
+    statuses: Sequence[Status] = ()
+    notes: Sequence[str] = ()
+
+    @property
+    def columns(self) -> dict[Column, str]:
+        return {column: self.staged.table.names[n] for column, n in self.found.items()}
+
+    @property
+    def unused(self) -> list[str]:
+        used = {
+            *self.columns.values(),
+            *(status.column for status in self.statuses),
+            "",
+            PART_LABEL,
+        }
+        return [name for name in self.staged.table.names if name not in used]
+
+
+@dataclass
+class Account:
+    transactions: list[Reading] = field(default_factory=list)
+    others: list[Reading] = field(default_factory=list)  # items and exclusions
+    orders: list[str] = field(default_factory=list)  # the tables that were joined to the lines
+    passed_over: dict[str, str] = field(default_factory=dict)  # files and sheets, with the reason
+
+    def place(self, row: int) -> str:
+        staged = next(
+            r.staged
+            for r in reversed(self.transactions)
+            if r.staged.first_row <= row and r.staged.rows
+        )
+        file, number = staged.place(row)
+        return f"row {number} of {file}"
+
+    def warnings(self) -> list[str]:
+        """They are stored with the run, so they give counts, and no values."""
+        guessed = [s for reading in self.transactions for s in reading.statuses if s.is_guess]
+        return [
+            f'{sum(s.rows for s in guessed if s.column == column):,} rows have a status in "{column}" '
+            "that Int2Ba does not know. `int2ba check` shows what was made of them, and how to "
+            "settle it."
+            for column in dict.fromkeys(status.column for status in guessed)
+        ]

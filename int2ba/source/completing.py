@@ -1,0 +1,81 @@
+"""Adds the columns that a table's rows have only through where they stand."""
+
+from dataclasses import replace
+from urllib.parse import unquote
+
+from int2ba.database import sql_text
+from int2ba.source.columns import DECISIVE
+from int2ba.source.staging import as_text
+from int2ba.source.statuses import PART_LABEL, label_of
+from int2ba.source.tables import Opening, Part, Table
+
+NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def completed(table: Table, opening: Opening) -> Table:
+    for add in (_partitions, _date_in_three, _headings, _labels):
+        table = add(table, opening)
+    return table
+
+
+def _partition_of(part: Part) -> dict[str, str | None]:
+    pairs = (folder.partition("=") for folder in part.file.parent.parts)
+    return {
+        key: None if value == NO_PARTITION else unquote(value) for key, _, value in pairs if value
+    }
+
+
+def _partitions(table: Table, opening: Opening) -> Table:
+    """A folder such as date=2026-03-14 is a column, unless the files have their own.
+
+    DuckDB would let it replace theirs, though it is often the day of loading and not of the sale.
+    """
+    values = [_partition_of(part) for part in table.parts]
+    header = opening.header(table.names)
+    own = [
+        c
+        for c in DECISIVE
+        if c in header.schema.names and set(header.every(c)) - set(header.spelt({"time"}))
+    ]
+    for key in dict.fromkeys(key for partition in values for key in partition):
+        is_rival = any(opening.header([key]).places(column) for column in own)
+        if not header.find(key) and not is_rival:
+            table = table.with_column(key, table.of_each_part([v.get(key) for v in values]))
+    return table
+
+
+def _date_in_three(table: Table, opening: Opening) -> Table:
+    header = opening.header(table.names)
+    fields = [header.find(name) for name in ("year", "month", "day")]
+    dates = set(header.every("purchased_at")) - set(header.spelt({"day", "time"}))
+    if (
+        not all(fields)
+        or dates
+        or (header.places("purchased_at") and "purchased_at" in header.chosen)
+    ):
+        return table
+    year, month, day = (f"decimal_id({table.cell(places[0])}::varchar)" for places in fields)
+    return table.with_column(
+        "date", f"if(length({day}) > 2, {day}, {year} || '-' || {month} || '-' || {day})"
+    )
+
+
+def _headings(table: Table, opening: Opening) -> Table:
+    """In a grouped report, the customer or the item stands above its rows."""
+    header = replace(opening.header(table.names), chosen={})
+    if not header.layout.has_headings or table.names[0] or len(header.lacks()) != 1:
+        return table
+    unnamed = range(next(n for n, name in enumerate(table.names) if name))
+    query = sql_text("extract/headings").format(
+        report=opening.view_of(table.rows),
+        label=", ".join(as_text(table, n) for n in unnamed),
+        figures=", ".join(as_text(table, n) for n in range(len(unnamed), len(table.names))),
+    )
+    name = "Customer" if header.lacks() == ["user_id"] else "Product"
+    rows = opening.db.sql(query)
+    return replace(table, names=[*table.names, name], rows=rows, types=[*table.types, "VARCHAR"])
+
+
+def _labels(table: Table, _: Opening) -> Table:
+    labels = [label_of(part.title or part.file.name.partition(".")[0]) for part in table.parts]
+    return table.with_column(PART_LABEL, table.of_each_part(labels)) if any(labels) else table

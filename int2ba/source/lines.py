@@ -1,0 +1,112 @@
+"""Reads one table of purchases into `all_lines`."""
+
+import pyarrow as pa
+
+from int2ba.database import Connection, step
+from int2ba.errors import DataError
+from int2ba.settings import Column, Settings
+from int2ba.source.account import Reading
+from int2ba.source.choosing import FIRST_ROWS, Chooser
+from int2ba.source.columns import Header
+from int2ba.source.dates import read_dates
+from int2ba.source.names import ITEMS_NAMES, plain
+from int2ba.source.numbers import read_numbers
+from int2ba.source.remedies import refuse_lists
+from int2ba.source.staging import Staged, refuse_bad_ids, stage
+from int2ba.source.statuses import mark_lines, mark_orders, read_statuses, status_columns
+from int2ba.source.tables import Table
+
+BY_VALUES: tuple[Column, ...] = ("user_id", "item_id")
+
+
+def read_lines(
+    db: Connection,
+    table: Table,
+    header: Header,
+    settings: Settings,
+    first_row: int,
+    exports: list[int],
+) -> Reading:
+    """`exports` ranks each part's export among all of the source's, the oldest first."""
+    source = settings.source
+    found = _by_name(table, header)
+    undecided = [n for column in BY_VALUES for n in header.every(column)]
+    undecided += [column.place for column in status_columns(header)]
+    staged = stage(db, table, header, found, undecided, first_row)
+    zone = settings.time_zone.key if settings.time_zone else None
+    read_dates(staged, found["purchased_at"], source.date_format, zone)
+
+    customer = Chooser(staged, "user_id", found.get("phone")).choose()
+    item = Chooser(staged, "item_id").choose(
+        has_second_best=bool(found.keys() & {"name", "listing_id"})
+    )
+    found = _without_idle(header, {"user_id": customer.place, "item_id": item.place} | found)
+    staged.name_columns(found)
+    refuse_lists(staged, item.place)
+    refuse_bad_ids(staged, found)
+    statuses = read_statuses(staged, source)
+    read_numbers(staged, source.decimal)
+
+    stand_ins = [*header.layout.stand_ins, *["0"] * customer.zero_is_many]
+    db.register("exports", pa.table({"part": range(len(exports)), "export": exports}))
+    step(
+        db,
+        "extract/add_lines",
+        date_header=table.names[found["purchased_at"]],
+        goes_by_name=item.place == found.get("name") and header.is_one_of(item.place, ITEMS_NAMES),
+        has_quantities="quantity" in found,
+        has_summaries=header.layout.has_summaries,
+        has_orders=table.has_orders,
+        stand_ins=stand_ins,
+    )
+    mark_lines(staged, statuses)
+    _carry_down(staged, found)
+    mark_orders(staged, statuses)
+    if found.keys() & {"parent_line_id", "product_type"}:
+        step(db, "extract/child_lines")
+    every_status = [status for of_a_column in statuses.values() for status in of_a_column]
+    return Reading(staged, found, every_status, customer.notes + item.notes)
+
+
+def _by_name(table: Table, header: Header) -> dict[Column, int]:
+    found = {
+        column: place
+        for column in header.schema.names
+        if column not in BY_VALUES and (place := header.by_name(table.name, column)) is not None
+    }
+    others = [n for n in header.quantities() if n not in found.values()]
+    if others and "quantity" not in found and "quantity" not in header.chosen:
+        raise DataError(
+            f'{table.name}: is "{table.names[others[0]]}" the quantity bought? '
+            f'{header.setting("quantity")} Set it to "" if there is none.'
+        )
+    return found
+
+
+def _without_idle(header: Header, found: dict[Column, int]) -> dict[Column, int]:
+    """Drops the columns that only help beside another, which this table lacks."""
+    by_email = "email" in plain(header.names[found["user_id"]]) or "phone" in header.chosen
+    idle = {
+        "phone": not by_email,
+        "time": found.get("time") == found["purchased_at"],
+        "listing_id": found.get("listing_id") == found["item_id"],
+        "line_id": "parent_line_id" not in found,
+        "parent_line_id": "order_id" not in found,
+        "product_type": "order_id" not in found,
+    }
+    return {column: place for column, place in found.items() if not idle.get(column)}
+
+
+def _carry_down(staged: Staged, found: dict[Column, int]) -> None:
+    """Gives the customer and the date on an order's first row to its other rows."""
+    db = staged.db
+    db.execute(
+        f"create or replace temp view new_lines as from all_lines where row >= {staged.first_row}"
+    )
+    [gaps] = step(db, "extract/gaps")
+    if gaps["dateless"]:
+        step(db, "extract/carry_dates")
+    if gaps["nameless"] and "order_id" in found:
+        [habit] = step(db, "extract/names_every_line", end=staged.first_row + FIRST_ROWS)
+        if not habit["names_every_line"]:
+            step(db, "extract/carry_customers")

@@ -1,0 +1,1 @@
+from stand_ins order by lines desc, user_id;

@@ -1,0 +1,42 @@
+-- A row without a date continues the nearest order of its number, or with none, the row above.
+insert into continued
+with lines as (
+    select *, if(day is not null or unreadable is not null, row, null) as own_head from new_lines
+), led as (
+    select
+        row, export, user_id, order_id, own_head, left_out,
+        if(
+            order_id is null,
+            last_value(own_head ignore nulls) over (partition by export order by row),
+            coalesce(
+                last_value(own_head ignore nulls) over (partition by order_id order by row),
+                first_value(own_head ignore nulls) over (partition by order_id order by row desc)
+            )
+        ) as head,
+        own_head is not null and user_id is not null
+            and (user_id, day, order_id) is not distinct from lag((user_id, day, order_id)) over (order by row)
+            as repeats_the_row_above
+    from lines
+), habit as (
+    -- In an export that repeats an order's facts on each line, a row without any is just broken.
+    select count(*) filter (own_head is null and left_out is null) >= count(*) filter (repeats_the_row_above)
+        as is_grouped
+    from led
+)
+select led.row, head
+from led join lines as heads on heads.row = head, habit
+where led.own_head is null and led.left_out is distinct from 'not a sale' and if(
+    led.order_id is null,
+    is_grouped and led.user_id is null,
+    led.user_id is null or led.user_id = heads.user_id
+);
+
+update all_lines set
+    user_id = heads.user_id, phone = heads.phone, day = heads.day, minute = heads.minute,
+    order_id = heads.order_id, store = coalesce(all_lines.store, heads.store),
+    unreadable = coalesce(all_lines.unreadable, if(heads.day is null, heads.unreadable, null))
+from continued join new_lines as heads on heads.row = head
+where all_lines.row = continued.row;
+
+update all_lines set left_out = 'not a sale'
+where item_id is null and row in (select head from continued);

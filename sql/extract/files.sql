@@ -1,1 +1,0 @@
-select max(file) > 0 as several from all_lines;

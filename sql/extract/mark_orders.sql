@@ -1,0 +1,46 @@
+-- An order is one customer's rows on one day under one number, so a void cannot reach a stranger
+-- whose receipt has the same number. Without numbers, it is a row and those that continue it.
+create or replace temp view order_lines as
+select
+    row, export, cell, user_id, day,
+    coalesce(new_lines.order_id, hash(coalesce(continued.head, row))) as "order"
+from new_lines join status_cells using (row) left join continued using (row);
+
+-- Whether a blank means "as above" or "nothing to say of this line" shows in the whole column.
+create or replace temp table carried as
+with orders as (
+    select
+        "order", user_id, day, export,
+        count(*) as lines, count(cell) as stated, count(distinct cell) as statuses,
+        min(row) = min(row) filter (cell is not null) as leads,
+        arg_min(cell, row) filter (cell is not null) as cell
+    from order_lines
+    where day is not null
+    group by all
+), habit as (
+    select
+        avg((stated > 0)::integer) >= 0.9 as every_order_has_one,
+        bool_and(stated <= 1 and leads is not false) as only_first_rows_have_one
+    from orders
+), reaching as (
+    select
+        "order", user_id, day, export, cell,
+        statuses = 1 and ($certain or (leads and (
+            -- Goods are returned a line at a time.
+            (every_order_has_one and ($of_an_order or cell not ilike '%return%'))
+            or ($of_an_order and only_first_rows_have_one)
+        ))) as reaches
+    from orders, habit
+    where stated > 0
+)
+select "order", user_id, day, arg_max(cell, export) as cell
+from reaching
+group by all
+having arg_max(reaches, export);
+
+create or replace temp table blanks as
+select row, carried.cell
+from order_lines join carried using ("order", user_id, day)
+where order_lines.cell is null;
+
+create or replace temp view status_cells as from blanks;

@@ -1,0 +1,1 @@
+select min(rowid) as row, part from staged_cells group by part order by row;

@@ -1,0 +1,36 @@
+-- What a customer gives back on the day of buying it was not bought.
+create temp table returns as
+select user_id, day, item_id, quantity, amount
+from all_lines
+where left_out in ('refund', 'cancelled') and user_id is not null and (quantity < 0 or amount < 0);
+
+create temp table reversed as
+with sales as (
+    select row, user_id, day, item_id, try_cast(quantity as decimal(18, 6)) as units, amount, left_out
+    from all_lines semi join returns using (user_id, day, item_id)
+    where quantity > 0 and (left_out is null or (left_out in ('refund', 'cancelled') and amount >= 0 is not false))
+), given_back as (
+    select user_id, day, item_id, sum(try_cast(abs(quantity) as decimal(18, 6))) as units
+    from returns
+    -- With a positive quantity, less than the price is a discount.
+    where quantity < 0 or exists (
+        from sales
+        where (sales.user_id, sales.day, sales.item_id) = (returns.user_id, returns.day, returns.item_id)
+            and abs(sales.amount / sales.units + returns.amount / returns.quantity) < 0.005
+    )
+    group by all
+)
+-- Sales that a status has already left out take their share first.
+select
+    row, sales.units, left_out,
+    least(sales.units, sum(sales.units) over (
+        partition by user_id, day, item_id order by left_out is null, sales.units desc, amount, row
+    ) - given_back.units) as kept
+from sales join given_back using (user_id, day, item_id);
+
+update all_lines set
+    left_out = if(kept <= 0, 'reversed the same day', null),
+    quantity = if(kept <= 0, quantity, kept),
+    amount = if(kept <= 0, amount, amount * kept / units)
+from reversed
+where all_lines.row = reversed.row and reversed.left_out is null and kept < units;

@@ -1,0 +1,66 @@
+-- Ids under which a shop books everyone that it does not know.
+create temp macro is_guests_name(id) as regexp_full_match(
+    id,
+    '(?i)\W*(walk\W?ins?|guests?|anon(ym(ous|e)?)?|none|n/a|unknown|undefined|not (set|specified)|blank'
+    || '|(no|default|generic|retail|general|counter|pos|cash|public|unknown|anonymous|guest|walk\W?in)[\W_]*(customer|client|user|sales?|account|checkout|name|guest)s?'
+    || '|cash|non\W?member|invalid request|laufkund\w+|barverkauf|client de passage|consumidor final|p[uú]blico (en )?general|散客)?\W*'
+    || '|-1|(guest|walk\W?in|no\W?e?-?mail|no\W?reply|none|anonymous|unknown|point-of-sale-integration)@.*'
+);
+
+-- Such as 0, 99999 or R's NA. Any of them can be a real customer's too.
+create temp macro could_be_filler(id) as regexp_full_match(id, '0*[01]|9{3,}|NA');
+
+-- A day's visits are its orders, or its distinct half hours, or else the lines of its commonest item.
+create temp table paces as
+with usual as (
+    select median(lines) as lines, sum(lines) as total, count(*) as customers from customer_lines
+), watched as (
+    select user_id, own.lines, own.lines / total as share, own.lines >= greatest(10 * usual.lines, 20) as is_busy
+    from customer_lines as own, usual
+    where is_busy or hash(user_id) % (customers // 1000 + 1) = 0
+), lines as materialized (
+    select user_id, day, item_id, order_id, minute
+    from whole_lines semi join watched using (user_id)
+    where exists (from watched where is_busy)
+), visits as (
+    select user_id, day, nullif(count(distinct order_id), 0) as orders, nullif(count(distinct minute // 30), 0) as times
+    from lines
+    group by all
+), repeats as (
+    select user_id, day, max(lines) as lines
+    from (select user_id, day, count(*) as lines from lines group by user_id, day, item_id)
+    group by all
+)
+select
+    user_id, is_busy, share, count(*) as days, min(day) as first_day, max(day) as last_day,
+    avg(coalesce(orders, times, repeats.lines)) as visits,
+    count(coalesce(orders, times)) = 0 as is_a_guess
+from visits join repeats using (user_id, day) join watched using (user_id)
+group by all;
+
+create table stand_ins as
+with shop as (
+    select list(distinct day) as days from whole_lines where exists (from paces where is_busy)
+), fast as (
+    select user_id, visits
+    from paces, shop, (select median(visits) as visits_of_others from paces where not is_busy)
+    where is_busy and (paces.days >= 20 or (share >= 0.1 and paces.days >= least(len(shop.days), 5)))
+        and paces.days >= 0.5 * len(list_filter(shop.days, lambda day: day between first_day and last_day))
+        and (
+            visits >= greatest(4, 3 * visits_of_others)
+            or (could_be_filler(user_id) and share >= 0.1 and (is_a_guess or visits >= 1.5 * visits_of_others))
+        )
+)
+select user_id, lines, visits, case
+    when list_contains($named::varchar[], user_id) then 'setting'
+    when user_id in (from known_stand_ins) then 'layout'
+    when is_guests_name(user_id) then 'name'
+    when visits is not null then 'pace'
+end as found_by
+from customer_lines left join fast using (user_id)
+where found_by is not null and not list_contains($kept::varchar[], user_id);
+
+update all_lines set left_out = 'no customer'
+where left_out is null and user_id in (select user_id from stand_ins);
+
+delete from customer_lines where user_id in (select user_id from stand_ins);

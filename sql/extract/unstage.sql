@@ -1,0 +1,3 @@
+drop table staged_cells;
+drop table spellings;
+drop table days;
