@@ -92,11 +92,9 @@ def _headers(settings: Settings, scratch: Path) -> list[Header]:
 
 
 def _best(headers: list[Header], column: Column) -> list[str]:
-    places = (
-        (h, h.every(column) if column in BY_VALUES else sum(h.places(column)[:1], []))
-        for h in headers
-    )
-    return list(dict.fromkeys(header.names[n] for header, best in places for n in best))
+    ranks = None if column in BY_VALUES else 1
+    names = (h.names[n] for h in headers for rank in h.places(column)[:ranks] for n in rank)
+    return list(dict.fromkeys(names))
 
 
 def _toml(text: str) -> str:

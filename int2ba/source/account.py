@@ -1,11 +1,13 @@
 """What was read and what was made of it, for `check`, `init` and a run's warnings."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from int2ba.settings import Column
 from int2ba.source.staging import Staged
-from int2ba.source.statuses import PART_LABEL, Status
+from int2ba.source.status_columns import PART_LABEL
+from int2ba.source.statuses import Status
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,11 @@ class Account:
 
     def warnings(self) -> list[str]:
         """They are stored with the run, so they give counts, and no values."""
-        guessed = [s for reading in self.transactions for s in reading.statuses if s.is_guess]
+        guessed: Counter[str] = Counter()
+        for status in (s for reading in self.transactions for s in reading.statuses if s.is_guess):
+            guessed[status.column] += status.rows
         return [
-            f'{sum(s.rows for s in guessed if s.column == column):,} rows have a status in "{column}" '
-            "that Int2Ba does not know. `int2ba check` shows what was made of them, and how to "
-            "settle it."
-            for column in dict.fromkeys(status.column for status in guessed)
+            f'"{column}" has a status that Int2Ba does not know, on {rows:,} of its rows. '
+            "`int2ba check` shows what was made of it, and how to settle that."
+            for column, rows in guessed.items()
         ]

@@ -4,12 +4,14 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from int2ba.database import sql_text
+from int2ba.settings import Column
 from int2ba.source.columns import DECISIVE
 from int2ba.source.staging import as_text
-from int2ba.source.statuses import PART_LABEL, label_of
+from int2ba.source.status_columns import PART_LABEL, label_of
 from int2ba.source.tables import Opening, Part, Table
 
 NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+HEADINGS: dict[Column, str] = {"user_id": "Customer", "item_id": "Product"}
 
 
 def completed(table: Table, opening: Opening) -> Table:
@@ -63,7 +65,8 @@ def _date_in_three(table: Table, opening: Opening) -> Table:
 def _headings(table: Table, opening: Opening) -> Table:
     """In a grouped report, the customer or the item stands above its rows."""
     header = replace(opening.header(table.names), chosen={})
-    if not header.layout.has_headings or table.names[0] or len(header.lacks()) != 1:
+    lacking = [name for column, name in HEADINGS.items() if not header.is_settled(column)]
+    if not header.layout.has_headings or table.names[0] or len(lacking) != 1:
         return table
     unnamed = range(next(n for n, name in enumerate(table.names) if name))
     query = sql_text("extract/headings").format(
@@ -71,9 +74,10 @@ def _headings(table: Table, opening: Opening) -> Table:
         label=", ".join(as_text(table, n) for n in unnamed),
         figures=", ".join(as_text(table, n) for n in range(len(unnamed), len(table.names))),
     )
-    name = "Customer" if header.lacks() == ["user_id"] else "Product"
     rows = opening.db.sql(query)
-    return replace(table, names=[*table.names, name], rows=rows, types=[*table.types, "VARCHAR"])
+    return replace(
+        table, names=[*table.names, *lacking], rows=rows, types=[*table.types, "VARCHAR"]
+    )
 
 
 def _labels(table: Table, _: Opening) -> Table:

@@ -1,4 +1,4 @@
-"""Reads the ways a table spells its days, and refuses to guess between day-first and month-first."""
+"""Reads the ways a table spells its days, and does not guess between day-first and month-first."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping

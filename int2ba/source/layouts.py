@@ -57,8 +57,9 @@ _QUICKBOOKS_COLUMNS: dict[Column, str] = {
 }
 _ODOO_COLUMNS: dict[Column, str] = {
     "user_id": "Customer|partner_id|order_partner_id|partner_id/id|Customer/ID|Customer/Email",
-    "item_id": "Product/Internal Reference|Internal Reference|product_id/default_code|Product Variant"
-    "|Order Lines/Product|Product|product_id|product_id/id|Product Template|Products|Product/Name",
+    "item_id": "Product/Internal Reference|Internal Reference|product_id/default_code"
+    "|Product Variant|Order Lines/Product|Product|product_id|product_id/id|Product Template"
+    "|Products|Product/Name",
     "purchased_at": "Order Date|date_order|Date|Creation Date|create_date",
     "quantity": "Quantity|product_uom_qty|qty|Qty Ordered|Product Quantity",
     "amount": "Order Lines/Subtotal|price_subtotal|Tax Excl.|Untaxed Total",

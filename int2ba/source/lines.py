@@ -6,15 +6,17 @@ from int2ba.database import Connection, step
 from int2ba.errors import DataError
 from int2ba.settings import Column, Settings
 from int2ba.source.account import Reading
-from int2ba.source.choosing import FIRST_ROWS, Chooser
+from int2ba.source.choosing import CustomerChooser, ItemChooser
 from int2ba.source.columns import Header
 from int2ba.source.dates import read_dates
-from int2ba.source.names import ITEMS_NAMES, plain
+from int2ba.source.names import EMAILS, ITEMS_NAMES, PEOPLES_NAMES, plain
 from int2ba.source.numbers import read_numbers
 from int2ba.source.remedies import refuse_lists
 from int2ba.source.staging import Staged, refuse_bad_ids, stage
-from int2ba.source.statuses import mark_lines, mark_orders, read_statuses, status_columns
+from int2ba.source.status_columns import status_columns
+from int2ba.source.statuses import mark_lines, mark_orders, read_statuses
 from int2ba.source.tables import Table
+from int2ba.source.values import FIRST_ROWS
 
 BY_VALUES: tuple[Column, ...] = ("user_id", "item_id")
 
@@ -32,22 +34,24 @@ def read_lines(
     found = _by_name(table, header)
     undecided = [n for column in BY_VALUES for n in header.every(column)]
     undecided += [column.place for column in status_columns(header)]
-    staged = stage(db, table, header, found, undecided, first_row)
+    contacts = header.spelt(EMAILS | PEOPLES_NAMES)
+    staged = stage(db, table, header, found, undecided + contacts, first_row)
     zone = settings.time_zone.key if settings.time_zone else None
     read_dates(staged, found["purchased_at"], source.date_format, zone)
 
-    customer = Chooser(staged, "user_id", found.get("phone")).choose()
-    item = Chooser(staged, "item_id").choose(
-        has_second_best=bool(found.keys() & {"name", "listing_id"})
-    )
-    found = _without_idle(header, {"user_id": customer.place, "item_id": item.place} | found)
+    customer = CustomerChooser(staged, found.get("phone")).choose()
+    item = ItemChooser(staged).choose(may_be_empty=bool(found.keys() & {"name", "listing_id"}))
+    chosen: dict[Column, int] = {"user_id": customer.place, "item_id": item.place}
+    found = _without_idle(header, chosen | found)
     staged.name_columns(found)
     refuse_lists(staged, item.place)
     refuse_bad_ids(staged, found)
     statuses = read_statuses(staged, source)
     read_numbers(staged, source.decimal)
 
-    stand_ins = [*header.layout.stand_ins, *["0"] * customer.zero_is_many]
+    for contact in contacts:
+        staged.view("candidate", value="user_id", other=f"text{contact}")
+        step(db, "extract/shared_zero")
     db.register("exports", pa.table({"part": range(len(exports)), "export": exports}))
     step(
         db,
@@ -57,7 +61,7 @@ def read_lines(
         has_quantities="quantity" in found,
         has_summaries=header.layout.has_summaries,
         has_orders=table.has_orders,
-        stand_ins=stand_ins,
+        stand_ins=list(header.layout.stand_ins),
     )
     mark_lines(staged, statuses)
     _carry_down(staged, found)

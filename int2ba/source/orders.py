@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 from uuid import uuid4
 
 from int2ba.database import sql_text, step
@@ -12,11 +13,20 @@ from int2ba.source.columns import Header
 from int2ba.source.files import age, naming_faults
 from int2ba.source.names import ITEMS_NAMES, TRANSACTIONS, plain
 from int2ba.source.staging import as_text
-from int2ba.source.statuses import status_columns
+from int2ba.source.status_columns import status_columns
 from int2ba.source.tables import Opening, Table
 
 OF_AN_ORDER: tuple[Column, ...] = ("user_id", "purchased_at", "phone", "store", "time")
 OWN_IDS = {"id", "entityid", "number", "incrementid"}
+LEAST_SHARE = 0.5  # of the lines, that must find their order
+
+
+class Match(NamedTuple):
+    share: float  # of the lines that find an order
+    is_unique: bool
+    is_named_alike: bool
+    ours: int  # the places of the two keys
+    theirs: int
 
 
 def are_orders(tables: Sequence[Table], opening: Opening) -> list[bool]:
@@ -26,49 +36,56 @@ def are_orders(tables: Sequence[Table], opening: Opening) -> list[bool]:
     lacking = {column for header in lines for column in header.lacks()}
 
     def is_orders(header: Header) -> bool:
-        facts = {c for c in ("user_id", "purchased_at") if header.places(c)}
-        if not (lines and facts and (_keys(header) or header.spelt(OWN_IDS))):
+        if not (lines and _facts(header) and (_keys(header) or header.spelt(OWN_IDS))):
             return False
-        items = header.every("item_id")
         # An order, too, can have a description.
-        is_described = all(header.is_one_of(n, ITEMS_NAMES) for n in items) and not header.places(
-            "quantity"
-        )
-        return not items or (is_described and bool(lacking) and not set(header.lacks()) & lacking)
+        items = header.every("item_id")
+        is_described = all(header.is_one_of(n, ITEMS_NAMES) for n in items)
+        fills_gaps = bool(lacking) and not lacking & set(header.lacks())
+        return not items or (is_described and fills_gaps and not header.places("quantity"))
 
     return list(map(is_orders, headers))
 
 
-def with_orders(lines: Table, orders: Sequence[Table], opening: Opening) -> Table:
-    """The lines with their orders' columns. Where files repeat an order, the newest has it right."""
-    db, header = opening.db, opening.header(lines.names)
-    if not (keys := _keys(header)):
-        if header.lacks():
+def with_orders(lines: Sequence[Table], orders: Sequence[Table], opening: Opening) -> list[Table]:
+    """The lines with their orders' columns. Where files repeat an order, the newest is right."""
+    joined: list[Table] = []
+    used: set[int] = set()
+    for table in lines:
+        header = opening.header(table.names)
+        if not _keys(header) and header.lacks():
             raise DataError(
-                f"{lines.name} has no column that says which order of {orders[0].name} a line is "
+                f"{table.name} has no column that says which order of {orders[0].name} a line is "
                 f"in. {header.setting('order_id')}"
             )
-        return lines
-    kept = f"lines_{uuid4().hex}"
-    with naming_faults(lines.parts, lines.copies):
-        db.execute(f"create temp table {kept} as from {opening.view_of(lines.rows)}")
-    opening.closing.callback(db.execute, f"drop table {kept}")
-    lines = replace(lines, rows=db.table(kept), copies=(), has_orders=True)
-
-    by_key: dict[int, list[tuple[Table, int]]] = {}
-    for table in orders:
-        with naming_faults(table.parts, table.copies):
-            if match := _match(lines, keys, table, opening):
-                by_key.setdefault(match[0], []).append((table, match[1]))
-    if not by_key and header.lacks():
+        table = _copied(table, opening) if _keys(header) else table
+        matches = {n: m for n, other in enumerate(orders) if (m := _match(table, other, opening))}
+        if header.lacks() and sum(match.share for match in matches.values()) < LEAST_SHARE:
+            raise DataError(
+                f"Most orders of {table.name} are not in {orders[0].name}. Export both for the "
+                "same days, or join them in a .sql file."
+            )
+        for key in dict.fromkeys(match.ours for match in matches.values()):
+            alike = [(orders[n], m.theirs) for n, m in matches.items() if m.ours == key]
+            table = _joined(table, key, alike, opening)
+        joined.append(table)
+        used |= matches.keys()
+    # These may well be purchases, under a name for the item that we do not know.
+    for stray in (table for n, table in enumerate(orders) if n not in used):
         raise DataError(
-            f'Most orders of {lines.name} ("{lines.names[keys[0]]}") are not in {orders[0].name}, '
-            "or one number stands for several orders there. Export both for the same days, or "
-            "join them in a .sql file."
+            f"{stray.name} has no column for item_id, and no other file has lines of its orders. "
+            f"{opening.header(stray.names).setting('item_id')} Or leave the file out."
         )
-    for key, tables in by_key.items():
-        lines = _joined(lines, key, tables, opening)
-    return lines
+    return joined
+
+
+def _copied(table: Table, opening: Opening) -> Table:
+    """Finding the keys reads the lines several times."""
+    name = f"lines_{uuid4().hex}"
+    with naming_faults(table.parts, table.copies):
+        opening.db.execute(f"create temp table {name} as from {opening.view_of(table.rows)}")
+    opening.closing.callback(opening.db.execute, f"drop table {name}")
+    return replace(table, rows=opening.db.table(name), copies=())
 
 
 def _keys(header: Header) -> list[int]:
@@ -83,32 +100,28 @@ def _facts(header: Header) -> list[int]:
     return list(dict.fromkeys([*facts, *(column.place for column in status_columns(header))]))
 
 
-def _match(
-    lines: Table, keys: list[int], orders: Table, opening: Opening
-) -> tuple[int, int] | None:
+def _match(lines: Table, orders: Table, opening: Opening) -> Match | None:
     """The two columns that join the most lines, each to one order."""
-    header = opening.header(orders.names)
-    facts = ", ".join(orders.cell(n) for n in _facts(header)) or "null"
-    shares = {}
-    for ours, theirs in product(keys, dict.fromkeys([*_keys(header), *header.spelt(OWN_IDS), 0])):
-        opening.db.register(
-            "line_keys", lines.rows.project(f"order_key({as_text(lines, ours)}) as key")
+    db, header = opening.db, opening.header(orders.names)
+    facts = ", ".join(as_text(orders, n) for n in _facts(header)) or "null"
+    candidates = dict.fromkeys([*_keys(header), *header.spelt(OWN_IDS), 0])
+    matches = []
+    for ours, theirs in product(_keys(opening.header(lines.names)), candidates):
+        db.register("line_keys", lines.rows.project(f"order_key({as_text(lines, ours)}) as key"))
+        cells = f"order_key({as_text(orders, theirs)}) as key, #1 as part, hash({facts}) as facts"
+        db.register("order_keys", orders.rows.project(cells))
+        with naming_faults(orders.parts, orders.copies):
+            [fit] = step(db, "extract/key_fit")
+        is_alike = plain(lines.names[ours]) == plain(orders.names[theirs])
+        matches.append(Match(fit["share"], fit["is_unique"], is_alike, ours, theirs))
+    best = max(matches, key=lambda match: match[:3], default=None)
+    if best and best.share and not best.is_unique:
+        raise DataError(
+            f'{orders.name}: one "{orders.names[best.theirs]}" stands for several orders, so the '
+            f"lines of {lines.name} cannot be told apart. Join the two in a .sql file, by the day "
+            "or the store as well."
         )
-        opening.db.register(
-            "order_keys",
-            orders.rows.project(
-                f"order_key({as_text(orders, theirs)}) as key, #1 as part, hash({facts}) as facts"
-            ),
-        )
-        [fit] = step(opening.db, "extract/key_fit")
-        if fit["is_unique"] and fit["share"] >= (
-            0.5 if opening.header(lines.names).lacks() else 1e-9
-        ):
-            shares[ours, theirs] = (
-                fit["share"],
-                plain(lines.names[ours]) == plain(orders.names[theirs]),
-            )
-    return max(shares, key=shares.__getitem__, default=None)
+    return best if best and best.share else None
 
 
 def _joined(lines: Table, key: int, orders: list[tuple[Table, int]], opening: Opening) -> Table:
@@ -147,4 +160,5 @@ def _joined(lines: Table, key: int, orders: list[tuple[Table, int]], opening: Op
             for name, zone in table.zones.items()
         },
         counts_quickly=False,
+        has_orders=True,
     )

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from int2ba.errors import DataError
 from int2ba.source.tables import Opening, Part, Table, path_list, pattern_for
 
-# Its name, its type, and whether it is one of Spark's INT96 times, which are in UTC but say nothing.
+# Its name, its type, and whether it holds Spark's INT96 times, which are in UTC without saying so.
 Field = tuple[str, pa.DataType, bool]
 
 

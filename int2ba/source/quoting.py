@@ -32,6 +32,6 @@ def quoted(names: Sequence[str]) -> str:
 def without_rows(message: str) -> str:
     """DuckDB's message, less the row, the value or the statement that it quotes."""
     first = re.split(r"\n+(?:Original Line|LINE \d+):", message)[0]
-    if re.match(r"(Conversion|Invalid Input) Error", first):
-        return re.sub(r"""(?s)(?<=string )(["']).*\1""", lambda found: masked(found[0]), first)
+    if re.match(r"Conversion Error|.*(Could not parse|Malformed JSON|JSON transform)", first):
+        return re.sub(r"""["'].*""", lambda cell: masked(cell[0]), first.splitlines()[0])
     return first

@@ -81,7 +81,7 @@ def tables_of_lines(settings: Settings, opening: Opening, account: Account) -> l
     orders = [*(completed(t, opening) for t in named), *(t for t, is_orders in kinds if is_orders)]
     lines = _fitting_sheets([table for table, is_orders in kinds if not is_orders], orders, opening)
     account.orders = [table.name for table in orders]
-    return [with_orders(table, orders, opening) for table in lines] if orders else lines
+    return with_orders(lines, orders, opening) if orders else lines
 
 
 def _opened(

@@ -21,7 +21,8 @@ _NUMBERED_ITEMS = [
 def _refusal(table: Table, cause: str, remedy: str, /, **parts: str) -> DataError:
     query = sql_text(f"remedies/{remedy}").format(source=table.as_sql, **parts)
     return DataError(
-        f"{table.name}: {cause} Save this query as orders.sql, and name that file instead:\n\n{query}"
+        f"{table.name}: {cause} Save this query as orders.sql, and name that file instead:"
+        f"\n\n{query}"
     )
 
 
@@ -65,7 +66,7 @@ def refuse_numbered_columns(table: Table, header: Header) -> None:
     if not stems or "item_id" in header.chosen:
         return
     items = series["lineitem" if "lineitem" in stems else stems[0]]
-    cause = f"each row has several items, in the columns {_names(table, [*items.values()][:2])} and so on."
+    cause = f"each row has several items, in {_names(table, [*items.values()][:2])} and so on."
     numbered = [
         n for places in series.values() if places.keys() == items.keys() for n in places.values()
     ]
@@ -90,7 +91,7 @@ def refuse_numbered_columns(table: Table, header: Header) -> None:
 def refuse_lists(staged: Staged, place: int) -> None:
     """As in "['Tea', 'Jam']" or "2 x Tea, 1 x Jam"."""
     table, header = staged.table, staged.header
-    found = step(staged.db, "extract/lists_in_cells", first=staged.first_row)
+    found = step(staged.db, "extract/lists_in_cells")
     is_typed = table.types[place].endswith("]")
     if not is_typed and not (
         found and (found[0]["is_certain"] or not header.is_settled("item_id"))

@@ -116,7 +116,7 @@ def as_text(table: Table, place: int) -> str:
     if kind == "BLOB":
         return f"tidy(bytes_as_text({cell}::blob))"
     if kind == "TIMESTAMP WITH TIME ZONE":
-        return f"utc_text({cell})"
+        return f"utc_text({cell}::timestamptz)"
     return f"tidy({cell}::varchar)"
 
 

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -33,7 +34,7 @@ class Table:
 
     parts: Sequence[Part]
     names: Sequence[str]
-    rows: duckdb.DuckDBPyRelation  # the index of each row's part, then the named columns
+    rows: duckdb.DuckDBPyRelation = field(repr=False)  # each row's part, then the named columns
     types: Sequence[str]
     as_sql: str  # how a user's own query would read it
     zones: Mapping[str, str] = field(default_factory=dict)  # that the file gives its columns
@@ -103,5 +104,5 @@ def pattern_for(parts: Sequence[Part]) -> str:
         return literal(files[0])
     folder = Path(os.path.commonpath(files))
     depth = "**/" if any(file.parent != folder for file in files) else ""
-    start = os.path.commonprefix([file.name for file in files]).rstrip("0123456789-")
-    return literal(folder / f"{depth}{start}*{files[0].suffix}")
+    starts = {re.split(r"[\W\d]", file.name)[0] for file in files}
+    return literal(folder / f"{depth}{starts.pop() if len(starts) == 1 else ''}*{files[0].suffix}")

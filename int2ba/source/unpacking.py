@@ -23,10 +23,10 @@ def utf8_copy(file: Path, opening: Opening, *, has_lines: bool = True) -> Path:
     copy = opening.new_file()
     try:
         pieces = _pieces(file, has_lines)
-        telling = b"".join(islice(dropwhile(bytes.isascii, pieces), 2))
+        telling = [*islice(dropwhile(bytes.isascii, pieces), 2)]  # the second ends its last letter
         for _ in pieces:  # a file past a limit is refused before any of it is written
             pass
-        encoding = opening.encoding or encoding_of(telling)
+        encoding = opening.encoding or encoding_of(b"".join(telling))
         with (
             io.TextIOWrapper(_unpacked(file), encoding) as text,
             copy.open("w", encoding="utf-8") as out,

@@ -39,7 +39,10 @@ select
     case
         when moment is null and (
             item is null or purchased_at_text = $date_header or is_total(purchased_at_text)
-            or (is_dateless and order_id is null and (is_total(item) or is_total(user_id)))
+            or (is_dateless and order_id is null and (
+                is_total(item) or is_total(user_id)
+                or (user_id is null and $has_quantities and coalesce(written_quantity, total) is null)
+            ))
         ) then 'not a sale'
         when item is null
             and ($has_summaries or ($has_quantities and written_quantity is null)) then 'not a sale'

@@ -10,7 +10,8 @@ with lines as (
     where day is not null
 ), led as (
     select *, coalesce(
-        last_value(if(user_id is not null, row, null) ignore nulls) over (partition by order_id, day order by row),
+        last_value(if(user_id is not null or (is_summary and store is not null), row, null) ignore nulls)
+            over (partition by order_id, day order by row),
         first_value(if(user_id is not null and is_summary, row, null) ignore nulls)
             over (partition by order_id, day order by row desc)
     ) as head

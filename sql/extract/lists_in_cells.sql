@@ -1,7 +1,7 @@
 -- A row if the item column holds lists. "Tea, green" is none, as "green" never comes first.
 with cells as (
     select item_id as cell, any_value(quantity_text) as counts
-    from (from staged where row < $first + 20000 and item_id is not null)
+    from (from staged where item_id is not null limit 20000)
     group by item_id
 ), entries as (
     select cell, separator, place, regexp_replace(trim(entry, ' []{}''"'), '^\d+ ?[x×X] ', '') as entry

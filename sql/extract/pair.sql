@@ -1,12 +1,12 @@
--- How two columns go together. The fields of `choosing.Pair` say what each figure is.
+-- How two columns go together. The fields of `values.Pair` say what each figure is.
 select
-    count(distinct value) filter (value <> '0') as ours,
-    count(distinct lower(other)) filter (value <> '0') as theirs,
-    count(distinct (value, lower(other))) filter (value <> '0') as pairs,
-    count(*) filter (lower(value) <> lower(other)) as differing,
-    count(distinct lower(other)) filter (value = '0') as behind_zero
+    count(distinct value) as ours,
+    count(distinct other) as theirs,
+    count(distinct (value, other)) as pairs,
+    count(*) filter (value <> other) as differing
 from (
-    select value, other from candidate
-    where said(value) is not null and said(other) is not null and value <> $header
-    limit $most
+    select lower(value) as value, lower(other) as other
+    from candidate
+    where unless_zero(value) is not null and unless_zero(other) is not null and value <> $header
+    limit $rows
 );

@@ -15,7 +15,8 @@ create temp table paces as
 with usual as (
     select median(lines) as lines, sum(lines) as total, count(*) as customers from customer_lines
 ), watched as (
-    select user_id, own.lines, own.lines / total as share, own.lines >= greatest(10 * usual.lines, 20) as is_busy
+    select user_id, own.lines, own.lines / total as share,
+        own.lines >= greatest(10 * usual.lines, 20, total / 10000) as is_busy
     from customer_lines as own, usual
     where is_busy or hash(user_id) % (customers // 1000 + 1) = 0
 ), lines as materialized (

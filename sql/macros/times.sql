@@ -3,7 +3,7 @@
 -- A time of day, with what may follow it: AM or PM, a zone's name, an offset.
 create or replace temp macro clock_pattern() as
     '(?i)(?:^|[T\s,_]+)(\d{1,2}:\d\d)(?::\d\d(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?'
-    || '\s*(?:(z|utc|gmt)|[a-z]{1,3}[sd]?t\b)?\s*(?:([-+])(\d\d?):?(\d\d)?)?(?:\s*\(.*\))?';
+    || '\s*(?:(z|utc|gmt)|[a-z]{1,3}[sd]?t\b)?\s*(?:([-+])([01]?\d):?([0-5]\d)?)?(?:\s*\(.*\))?';
 
 -- Seconds since 1970, or their thousandths and so on, become a time in UTC.
 create or replace temp macro spelt_out(cell) as
@@ -28,12 +28,16 @@ create or replace temp macro time_of(clock) as
 create or replace temp macro offset_of(clock) as
     case
         when clock.sign <> '' then
-            try_cast(clock.sign || clock.hours || ':' || lpad(clock.minutes, 2, '0') || ':00' as interval)
+            (clock.sign || '1')::integer * (clock.hours || ':' || lpad(clock.minutes, 2, '0') || ':00')::interval
         when clock.utc <> '' then interval 0 minutes
     end;
 
 -- Midnight is what many systems write for no time at all.
 create or replace temp macro minute_of(moment) as nullif(60 * hour(moment) + minute(moment), 0)::smallint;
 
-create or replace temp macro is_no_time(cell) as
-    said(cell) is null or regexp_full_match(cell, '(?i)false|no?|nat|0|(0000|0001|1900|1970)\D.*');
+-- Of a time of cancellation, it only matters whether there is one.
+create or replace temp macro whether_set(cell) as
+    if(regexp_full_match(said(cell), '(?i)false|no?|nat|0|(0000|0001|1900|1970)\D.*') is false, '(any time)', null);
+
+create or replace temp macro flag_of(cell) as
+    if(regexp_matches(cell, '\d[-./]\w+[-./]\d'), whether_set(cell), said(cell));

@@ -4,38 +4,80 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import int2ba
+from int2ba.cli.checking import show_reading
 from int2ba.cli.starter import write_starter
 from int2ba.settings import load_settings
+from int2ba.trials.check import check
+from tests.exports import INPUTS, expected_of, purchases, write
 from tests.shops import cli, frame
-from tests.source.test_exports import INPUTS, purchases
 
 
-@pytest.mark.parametrize("sample", sorted(INPUTS.glob("*.csv")), ids=lambda path: path.stem)
-def test_every_sample_through_check_print(sample):
+def test_check_prints_the_clean_rows_or_nothing():
+    sample = INPUTS / "european_spreadsheet.csv"
     checked = cli("check", "--transactions", sample, "--print", encoding="utf-8")
-    if (refused := sample.with_suffix(".refused")).exists():
-        assert (checked.returncode, checked.stdout) == (1, "")
-        assert refused.read_text().strip() in checked.stderr
-    else:
-        assert checked.stdout == sample.with_suffix(".expected").read_text("utf-8")
+    assert checked.stdout == sample.with_suffix(".expected").read_text("utf-8")
+    refused = cli("check", "--transactions", INPUTS / "header_only.csv", "--print")
+    assert (refused.returncode, refused.stdout) == (1, "") and "0 rows" in refused.stderr
 
 
-def test_check_shows_the_reading_and_points_out_charges(tmp_path):
-    text = (INPUTS / "invoices_with_returns.csv").read_text()
-    Path("orders.csv").write_text(text + "900004,POST,POSTAGE,1,12/15/2025 17:45,9,502,Spain\n")
-    shown = " ".join(cli("check", "--transactions", "orders.csv").stdout.split())
+def test_check_accounts_for_every_row_and_names_the_settings(tmp_path):
+    write(
+        "orders.csv",
+        """Name,Email,Financial Status,Created at,Lineitem quantity,Lineitem name,Notes
+        #1,ana@example.com,paid,2026-03-14,1,Tea,
+        #1,ana@example.com,,2026-03-14,1,Tea,
+        #2,bo@example.com,expired,2026-03-14,1,Tea,
+        #2,bo@example.com,,2026-03-14,1,Jam,
+        #3,walkin@example.com,paid,2026-03-15,1,Jam,
+        #4,,paid,2026-03-15,1,Jam,
+        #5,bo@example.com,zzz,2026-03-16,1,Jam,
+        Total,,,,7,,""",
+    )
+    checked = cli("check", "--transactions", "orders.csv")
+    shown = " ".join(checked.stdout.split())
     for fact in (
-        "StockCode item_id",
-        "2025-12-01 to 2025-12-15",
-        "Not used: Country",
-        "refund 1 row 4",
-        "no customer 1 row 3",
+        "Layout: Shopify orders",
+        "Email user_id",
+        "Not used: Notes",
+        "Financial Status expired 1 left out: cancelled",
+        "zzz 1 bought (a guess) To correct or confirm one, list it under [source]",
+        "8 rows hold 2 purchases of 2 items by 2 customers, from 2026-03-14 to 2026-03-16",
+        "Kept 3",
+        "cancelled 2 row 3 of orders.csv",
+        "no customer 2 row 5",
+        "not a sale 1 row 8",
+        "walkin@example.com 1 its name",
+        'real_customers = ["walkin@example.com"]',
     ):
         assert fact in shown
-    assert shown.endswith('ignore_items = ["POST"]') and len(list(tmp_path.iterdir())) == 1
+    assert "does not know" in checked.stderr and len(list(tmp_path.iterdir())) == 1
+
+
+def test_charges_are_told_by_how_they_sell_and_not_by_their_names(shop, capsys):
+    random, lines = np.random.default_rng(0), shop.frame.replace({"i1": "CARRIAGE LANTERN"})
+    visits = lines.drop_duplicates(["user_id", "purchased_at"])
+    far = visits[visits.user_id.isin([f"c{n}" for n in range(40)])]
+    some, few = visits.sample(frac=0.3, random_state=0), visits.sample(frac=0.05, random_state=1)
+    litres = random.uniform(20, 60, len(few)).round(2)
+    charges = [
+        far.assign(item_id="A", quantity=2, amount=36.0),  # postage
+        some.assign(item_id="B", quantity=1, amount=0.1),  # a bag
+        few.assign(item_id="C", quantity=litres, amount=1.5 * litres),
+        few.assign(
+            item_id="D", quantity=1, amount=random.lognormal(1, 1, len(few)).round(2)
+        ),  # tips
+        few.assign(item_id="E", quantity=1, amount=0.0),  # a coupon
+    ]
+    pd.concat([lines, *charges]).to_parquet("orders.parquet")
+    with check(load_settings(source={"transactions": "orders.parquet"})) as checked:
+        show_reading(checked)
+    advice = tomllib.loads(capsys.readouterr().out.splitlines()[-1])
+    assert sorted(advice["ignore_items"]) == list("ABCDE")
 
 
 def test_ignored_lines_are_left_out_by_id_or_name():
@@ -47,18 +89,32 @@ def test_ignored_lines_are_left_out_by_id_or_name():
     assert results.run.left_out == {"ignored item": 4}
 
 
-@pytest.mark.parametrize("sample", sorted(INPUTS.glob("*.expected")), ids=lambda path: path.stem)
-def test_the_file_that_init_writes_reads_the_export_the_same(sample, tmp_path):
-    export = Path(shutil.copy(sample.with_suffix(".csv"), 'o "r" é.csv'))
-    direct = purchases(export)
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("shopify_orders.csv", "square_items.csv", "phones_only_shopify.csv", "hive_folders"),
+        *("grouped_report_quickbooks.csv", "nested_orders.jsonl", "renamed_listing_etsy.csv"),
+    ],
+)
+def test_the_file_that_init_writes_reads_the_export_the_same(name, tmp_path):
+    sample = INPUTS / name
+    copy = shutil.copytree if sample.is_dir() else shutil.copy
+    export = Path(copy(sample, f'o "r" é{sample.suffix}'))
     assert write_starter(export, None, tmp_path / "int2ba.toml") is None
     assert load_settings().source.transactions == export.absolute()
-    assert "user_id" in load_settings().source.columns and purchases(None) == direct
+    assert "user_id" in load_settings().source.columns and purchases(None) == expected_of(sample)
+
+
+def test_init_does_not_write_down_a_column_that_the_values_doubt(tmp_path):
+    frame(*((f"k{n}", n, "tea") for n in range(120))).to_csv("orders.csv", index=False)
+    assert "new on every order" in write_starter(Path("orders.csv"), None, tmp_path / "int2ba.toml")
+    with pytest.raises(int2ba.DataError, match="new on every order"):
+        purchases(None)
 
 
 def test_init_leaves_doubts_as_questions_and_overwrites_nothing():
     Path("orders.csv").write_text("Customer ID,Member ID,SKU,Date\na,b,milk,01/02/2026\n")
-    assert '"Customer ID" or "Member ID"' in cli("init", "orders.csv").stdout
+    assert "day-first or month-first" in cli("init", "orders.csv").stdout
     text = Path("int2ba.toml").read_text()
     assert "user_id" not in tomllib.loads(text)["source"]["columns"]
     assert cli("init", "orders.csv").returncode == 2

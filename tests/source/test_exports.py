@@ -1,8 +1,8 @@
 """Files as shops have them."""
 
-import csv
 import gzip
 import os
+import re
 from datetime import date
 from pathlib import Path
 
@@ -11,31 +11,17 @@ import pytest
 
 import int2ba
 from int2ba import DataError
-from int2ba.database import connect
-from int2ba.settings import load_settings
-from int2ba.source.reader import read_source
-from int2ba.stages.extract import group_purchases
-
-INPUTS = Path(__file__).parent.parent / "inputs"
-
-
-def purchases(path, time_zone=None, **source):
-    settings = load_settings(source={"transactions": path, **source}, time_zone=time_zone)
-    with connect() as db:
-        read_source(db, settings, Path.cwd())
-        group_purchases(db, date.max)
-        rows = db.sql("select user_id, day::text, item_id, quantity from purchases order by all")
-        return rows.fetchall()
-
-
-def read(text, **options):
-    Path("orders.csv").write_text(text, "utf-8")
-    return purchases("orders.csv", **options)
-
-
-def days(*cells, **options):
-    rows = "".join(f"c{n};milk;{cell}\n" for n, cell in enumerate(cells))
-    return [row[1] for row in read("user_id;item_id;date\n" + rows, **options)]
+from tests.exports import (
+    INPUTS,
+    SAMPLES,
+    after_the_remedy,
+    brief,
+    days,
+    expected_of,
+    purchases,
+    read,
+    write,
+)
 
 
 def quantities(*cells, **options):
@@ -43,10 +29,81 @@ def quantities(*cells, **options):
     return [row[3] for row in read("user_id;item_id;date;qty\n" + rows, **options)]
 
 
-@pytest.mark.parametrize("expected", sorted(INPUTS.glob("*.expected")), ids=lambda path: path.stem)
-def test_samples(expected):
-    _, *rows = csv.reader(expected.read_text("utf-8").splitlines())
-    assert purchases(expected.with_suffix(".csv")) == [(*row[:3], float(row[3])) for row in rows]
+# Their values do not settle the question, or their shape needs a query.
+ASKED = {"list_in_a_cell", "one_id_per_order_olist"}
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
+def test_samples(sample):
+    if sample.with_suffix(".expected").exists() and sample.stem not in ASKED:
+        assert purchases(sample) == expected_of(sample)
+    else:
+        with pytest.raises(DataError, match=sample.with_suffix(".refused").read_text().strip()):
+            int2ba.run(sample)
+
+
+def test_the_remedies_for_the_refused_samples_work():
+    lists, per_order = INPUTS / "list_in_a_cell.csv", INPUTS / "one_id_per_order_olist.csv"
+    assert after_the_remedy(lists) == expected_of(lists)
+    assert purchases(per_order, columns={"user_id": "customer_unique_id"}) == expected_of(per_order)
+    assert brief(after_the_remedy(INPUTS / "numbered_columns_woo.csv")) == (
+        "7 14 JAM 1, 7 14 TEA 2, 8 15 JAM 3"
+    )
+    assert brief(after_the_remedy(INPUTS / "day_numbers.csv")) == (
+        "1 2025-01-02 11 2, 1 2025-01-10 11 1, 2 2025-01-03 12 1"
+    )
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        """customer,date,items,total,qty
+        a,2026-03-14,"Tea, Jam, Tea",9,3
+        b,2026-03-15,Jam,2,1""",
+        """customer,date,description
+        a,2026-03-14,"2 x Tea, 1 x Jam"
+        b,2026-03-15,1 x Jam""",
+        """customer,date,sku,quantity
+        a,2026-03-14,Tea|Jam,2|1
+        b,2026-03-15,Jam,1""",
+        """customer,date,products
+        a,2026-03-14,"[{""sku"": ""Tea"", ""qty"": 2}, {""sku"": ""Jam"", ""qty"": 1}]"
+        b,2026-03-15,"[{""sku"": ""Jam"", ""qty"": 1}]" """,
+        """Sales
+        customer;date;SKU 1;Qty 1;SKU 2;Qty 2;Amount
+        a;2026-03-14;Tea;2;Jam;1;9
+        b;2026-03-15;Jam;1;;;2""",
+        """customer,date,Item,Item 2,Item 3
+        a,2026-03-14,Tea,Jam,Tea
+        b,2026-03-15,Jam,,""",
+    ],
+    ids=["commas", "counts", "two lists", "records", "numbered", "first unnumbered"],
+)
+def test_several_items_in_a_row_get_a_query_that_works(rows):
+    fixed = after_the_remedy(write("it's.csv", rows))
+    assert brief(fixed) == "a 14 Jam 1, a 14 Tea 2, b 15 Jam 1"
+
+
+def test_a_name_with_a_comma_is_one_item():
+    names = ["Tea, green", "Tea, black", "Jam, plum", "Jam", "[A1] Salt, fine"]
+    rows = "".join(f'a,2026-03-14,"{name}"\n' for name in names)
+    assert [row[2] for row in read("customer,date,product\n" + rows)] == sorted(names)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", '{"email": "ana@example.com", "street": "12 High St", "sku": "A"}', "JSON"),
+        ("a.csv", "Ana Example,12 High St,TEA,2026-03-14", "no row looks like a header"),
+        ("a.jsonl", '{"email": "ana@example.com"}\n{"street": "12 High St" oops', "not valid JSON"),
+        ("a.csv", "customer,sku,date\na,TEA,Ana Example 12 High St", "Could not read"),
+        ("a.sql", "select 'Ana Example 12 High St'::date as date", "Conversion"),
+    ],
+)
+def test_no_refusal_quotes_a_person(name, text, cause):
+    with pytest.raises(DataError, match=cause) as refusal:
+        int2ba.run(write(name, text))
+    assert not re.search("Ana|ana@|High", str(refusal.value))
 
 
 @pytest.mark.parametrize(
@@ -62,6 +119,8 @@ def test_samples(expected):
             "March 14th, 2026",
         ),
         *("Sat, 14 Mar 2026 01:00:00 +0900", "Sat Mar 14 23:00:00 UTC 2026", "1773489600"),
+        *("1773489600000000", "Sat 14/03/2026 9h30", "Sat Mar 14 2026 23:00:00 GMT+0100 (CET)"),
+        *("14 mars 2026", "14. März 2026", "14 de marzo de 2026", "2026年3月14日", "Mar-14-26"),
     ],
 )
 def test_date_spellings(cell):
@@ -147,12 +206,12 @@ def test_a_row_with_too_many_cells_is_named():
         read("user_id,item_id,date\na,milk,2026-03-14\na,salt, fine,2026-03-14\n")
 
 
-def test_lines_add_up_within_a_file_and_the_newest_file_wins_a_day():
+def test_lines_add_up_within_a_file_and_the_newest_file_wins_a_line():
     header = "user_id,item_id,date,qty\n"
     Path("b.csv").write_text(header + "a,milk,2026-03-01,1\n" * 2 + "a,tea,2026-03-02,1\n")
-    Path("a.csv.gz").write_bytes(gzip.compress(f"{header}a,coffee,2026-03-02,1\n".encode()))
+    Path("a.csv.gz").write_bytes(gzip.compress(f"{header}a,tea,2026-03-02,3\n".encode()))
     os.utime("b.csv", (0, 0))
-    assert purchases("*.csv*") == [("a", "2026-03-01", "milk", 2), ("a", "2026-03-02", "coffee", 1)]
+    assert purchases("*.csv*") == [("a", "2026-03-01", "milk", 2), ("a", "2026-03-02", "tea", 3)]
 
 
 @pytest.mark.parametrize("rows_after", [0, 3, 150_000])

@@ -25,11 +25,11 @@ from int2ba.core.history import History
 from int2ba.errors import PassingError
 from int2ba.job import trial_run
 from int2ba.settings import load_settings
-from int2ba.source import delimited, staging
+from int2ba.source import settling, staging, unpacking
 from int2ba.stages import extract
 from int2ba.trials.check import check
+from tests.exports import after_the_remedy, days, purchases, workbook
 from tests.shops import cli, day, frame, query
-from tests.source.test_exports import days, purchases
 
 ROWS = [("007", "2026-03-14", "Café", 1.234), ("501", "2026-03-15", "4710047502011", 2)]
 VALUES = """values ('007', date '2026-03-14', 'Café', 1.234),
@@ -39,16 +39,6 @@ VALUES = """values ('007', date '2026-03-14', 'Café', 1.234),
 def extension(name):
     package = Path(str(files(f"duckdb_extension_{name}_scanner")))
     return f"load '{next(package.rglob('*.duckdb_extension'))}';"
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save("orders.xlsx")
-    return "orders.xlsx"
 
 
 def test_a_workbook_with_a_title_a_total_and_a_sheet_for_each_period():
@@ -237,7 +227,7 @@ def test_a_day_is_as_written_unless_the_shop_has_a_zone():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 @pytest.mark.parametrize("shift", range(3))
 def test_a_long_file_shows_its_encoding_late_and_across_two_pieces(encoding, shift, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_LINE_BYTES", 1000)
+    monkeypatch.setattr(unpacking, "MAX_LINE_BYTES", 1000)
     plain = "user_id,item_id,date\n" + "a,tea,2026-03-14\n" * 116
     Path("late.csv").write_text(f"{plain}b,{'x' * shift}é€€€é,2026-03-14\n", encoding)
     with check(load_settings(source={"transactions": "late.csv"})) as checked:
@@ -246,7 +236,7 @@ def test_a_long_file_shows_its_encoding_late_and_across_two_pieces(encoding, shi
 
 
 def test_purchases_are_the_same_when_grouped_a_few_customers_at_a_time(shop, history, monkeypatch):
-    monkeypatch.setattr(extract, "LINES_AT_ONCE", 700)
+    monkeypatch.setattr(settling, "LINES_AT_ONCE", 700)
     with trial_run(load_settings(source=shop.files), ["extract"]) as trial:
         read = History.load(trial.folder.history)
     assert read.customers.ids == history.customers.ids and read.items.ids == history.items.ids
@@ -304,8 +294,7 @@ def test_ids_kept_as_decimals_or_bytes_read_as_they_look():
     duckdb.sql(query.format("encode('Zoë')")).write_parquet("orders.parquet")
     assert purchases("orders.parquet") == [("501", "2026-03-14", "Zoë", 1)]
     duckdb.sql(query.format("['milk', 'tea']")).write_parquet("orders.parquet")
-    with pytest.raises(DataError, match='"item_id" holds several values'):
-        purchases("orders.parquet")
+    assert [row[2] for row in after_the_remedy("orders.parquet")] == ["milk", "tea"]
 
 
 def test_a_view_of_a_table_that_is_gone_is_named():

@@ -1,10 +1,12 @@
 """Which day a time belongs to."""
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from int2ba import DataError
-from tests.source.test_exports import purchases
+from tests.exports import purchases
 
 OPEN = pd.date_range("2026-01-05", "2026-01-12", freq="7min", inclusive="left")
 OPEN = OPEN[(OPEN.hour >= 8) & (OPEN.hour < 21)]
@@ -14,7 +16,7 @@ DAYS = sorted(OPEN.strftime("%Y-%m-%d"))
 def days(times, file, **options):
     orders = pd.DataFrame({"user_id": range(len(times)), "item_id": "milk", "date": times})
     (orders.to_csv if file.endswith("csv") else orders.to_parquet)(file, index=False)
-    return sorted(row[1] for row in purchases(file, **options))
+    return sorted(row[1] for row in purchases(file, columns={"user_id": "user_id"}, **options))
 
 
 @pytest.mark.parametrize("unit", ["us", "ns"])
@@ -38,3 +40,16 @@ def test_utc_times_need_a_zone_only_where_their_days_would_be_wrong(file):
 def test_even_trade_round_the_clock_needs_no_zone():
     times = pd.date_range("2026-01-05", periods=5000, freq="7min", tz="UTC")
     assert days(times, "orders.parquet") == sorted(times.strftime("%Y-%m-%d"))
+
+
+def test_sparks_int96_times_are_in_utc():
+    utc = OPEN.tz_localize("America/Chicago").tz_convert("UTC").tz_localize(None)
+    orders = pa.table({"user_id": range(len(utc)), "item_id": ["milk"] * len(utc), "date": utc})
+    pq.write_table(
+        orders, "orders.parquet", use_deprecated_int96_timestamps=True, store_schema=False
+    )
+    assert (
+        sorted(row[1] for row in purchases("orders.parquet", time_zone="America/Chicago")) == DAYS
+    )
+    with pytest.raises(DataError, match="busy at midnight UTC"):
+        purchases("orders.parquet")

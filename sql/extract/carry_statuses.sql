@@ -25,10 +25,10 @@ with orders as (
 ), reaching as (
     select
         "order", user_id, day, export, cell,
-        statuses = 1 and ($certain or (leads and (
+        statuses = 1 and ($reach = 'order, for certain' or (leads and (
             -- Goods are returned a line at a time.
-            (every_order_has_one and ($of_an_order or cell not ilike '%return%'))
-            or ($of_an_order and only_first_rows_have_one)
+            (every_order_has_one and ($reach = 'order' or cell not ilike '%return%'))
+            or ($reach = 'order' and only_first_rows_have_one)
         ))) as reaches
     from orders, habit
     where stated > 0
@@ -43,4 +43,5 @@ select row, carried.cell
 from order_lines join carried using ("order", user_id, day)
 where order_lines.cell is null;
 
+-- The rows that are now to be marked.
 create or replace temp view status_cells as from blanks;

@@ -1,0 +1,97 @@
+"""Short ways to read a shop's files as far as the clean rows."""
+
+import csv
+import os
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from int2ba import DataError
+from int2ba.database import connect
+from int2ba.settings import load_settings
+from int2ba.source.reader import read_source
+from int2ba.source.settling import group_purchases, settle_lines
+from int2ba.store.forgotten import Forgotten
+
+INPUTS = Path(__file__).parent / "inputs"
+SAMPLES = sorted(path for path in INPUTS.iterdir() if path.suffix not in (".expected", ".refused"))
+
+
+@contextmanager
+def reading(path, time_zone=None, forgotten=None, **source):
+    settings = load_settings(source={"transactions": path, **source}, time_zone=time_zone)
+    with connect() as db:
+        account = read_source(db, settings, Path.cwd())
+        settle_lines(db, account, settings.source, forgotten or Forgotten())
+        group_purchases(db, settings.source, date.max)
+        yield db, account
+
+
+def purchases(path, **options):
+    with reading(path, **options) as (db, _):
+        rows = db.sql("select user_id, day::text, item_id, quantity from purchases order by all")
+        return rows.fetchall()
+
+
+def left_out(path, **options):
+    with reading(path, **options) as (db, _):
+        return dict(db.sql("select why, rows from left_out").fetchall())
+
+
+def write(name, text, age=None):
+    """Without the indentation of a test's own text. A higher `age` is a newer file."""
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        "".join(f"{line.lstrip(' ')}\n" for line in text.strip(" \n").split("\n")), "utf-8"
+    )
+    if age is not None:
+        os.utime(path, (age, age))
+    return path
+
+
+def read(text, **options):
+    Path("orders.csv").write_text(text, "utf-8")
+    return purchases("orders.csv", **options)
+
+
+def brief(rows):
+    """Rows of March 2026 as in "ana 14 TEA 2, bo 15 JAM 1"."""
+    return ", ".join(
+        f"{user} {day.removeprefix('2026-03-')} {item} {quantity:g}"
+        for user, day, item, quantity in rows
+    )
+
+
+def bought(text, **options):
+    return brief(purchases(write("orders.csv", text), **options))
+
+
+def expected_of(sample):
+    _, *rows = csv.reader(sample.with_suffix(".expected").read_text("utf-8").splitlines())
+    return [(*row[:3], float(row[3])) for row in rows]
+
+
+def after_the_remedy(path, **options):
+    """The rows from the query that the refusal of this file offers."""
+    with pytest.raises(DataError, match=r"orders\.sql") as refusal:
+        purchases(path, **options)
+    return purchases(write("orders.sql", str(refusal.value).partition("\n\n")[2]))
+
+
+def workbook(name="orders.xlsx", **sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(name)
+    return name
+
+
+def days(*cells, **options):
+    rows = "".join(f"c{n};milk;{cell}\n" for n, cell in enumerate(cells))
+    return [row[1] for row in read("user_id;item_id;date\n" + rows, **options)]
