@@ -26,23 +26,31 @@ with lines as (
         avg((quantity = 1)::integer) as single,
         avg((price is null)::integer) as free,
         median(quantity) as quantity,
+        avg((quantity % 1 > 0)::integer) as fractions,
         count(distinct quantity) as quantities,
         count(distinct round(price, 2)) as prices,
-        quantile_cont(price, 0.9) / quantile_cont(price, 0.1) as price_spread
+        avg((round(100 * price) % 25 = 0)::integer) as round_prices,
+        quantile_cont(price, 0.9) / quantile_cont(price, 0.1) >= 4 and prices >= 5
+            and avg((quantity = 1)::integer) >= 0.8 as has_any_price
     from lines
     group by item
     having count(*) >= greatest(10, (select baskets from shop) / 200)
 ), judged as (
     select item, own.baskets, case
-        when own.quantity >= 5 * shop.quantity and quantities >= least(own.baskets / 2, 1000)
+        when own.quantity >= 5 * shop.quantity and quantities >= least(own.baskets / 2, 20)
+            and (fractions >= 0.5 or alone >= 0.5 or own.quantity >= 100 * shop.quantity)
             then 'is sold by measure, in a new quantity nearly every time, as fuel is'
         when has_prices and free >= 0.9
             then 'is nearly always free, as a coupon or a sample is'
-        when price_spread >= 4 and prices >= least(own.baskets / 4, 200) and own.single >= 0.8
+        -- Loose fruit has any price too, but seldom a round one, and a shop sells many kinds of it.
+        when has_any_price and (round_prices >= 0.5 or (
+            prices >= least(own.baskets / 4, 200) and count(*) filter (has_any_price) over () <= 2
+        ))
             then 'has no price of its own, as a tip or a keyed-in amount has none'
-        when alone <= 0.02 and own.single >= 0.95 and own.baskets >= if(shop.single < 0.9, 0.15, 0.5) * shop.baskets
+        when alone <= 0.02 and own.single >= 0.95 and prices <= 10
+            and own.baskets >= if(shop.single < 0.9, 0.15, 0.5) * shop.baskets
             then 'is added once to many baskets and is hardly ever bought alone, as a fee is'
-        when alone <= 0.1 and regulars >= 10 and loyalty.share >= 0.7
+        when alone <= 0.1 and regulars >= 10 and loyalty.share >= 0.6
             then 'is in nearly every basket of those who have it, as postage is'
     end as why
     from selling as own left join loyalty using (item), shop

@@ -15,14 +15,14 @@ with cells as (
     select
         separator,
         count(distinct cell) filter (place > 1) as lists,
-        count(distinct cell) filter (
-            place > 1 and exists (
-                from entries as heads
-                where heads.place = 1 and (heads.separator, heads.entry) = (entries.separator, entries.entry)
-                    and heads.cell <> entries.cell
-            )
-        ) as likely_lists
-    from entries
+        count(distinct cell) filter (place > 1 and cells_it_leads > (entry = first_entry)::integer) as likely_lists
+    from (
+        select
+            *,
+            count(*) filter (place = 1) over (partition by separator, entry) as cells_it_leads,
+            arg_min(entry, place) over (partition by separator, cell) as first_entry
+        from entries
+    )
     group by separator
 ), whole as (
     select

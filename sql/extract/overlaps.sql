@@ -12,15 +12,14 @@ update all_lines set left_out = 'replaced by a newer file'
 where row in (
     select old.row
     from shared_lines as old
-    semi join (
+    -- Not a semi join, for which DuckDB would compare every pair of rows.
+    join (
         select user_id, day, item_id, is_return, order_id, store, minute, max(export) as export
         from shared_lines
         group by all
-    ) as new
-    on old.user_id = new.user_id and old.day = new.day and old.item_id = new.item_id
-        and old.is_return = new.is_return and old.export < new.export
-        and coalesce(
-            old.order_id = new.order_id,
-            coalesce(old.store = new.store, true) and coalesce(old.minute = new.minute, true)
-        )
+    ) as new using (user_id, day, item_id, is_return)
+    where old.export < new.export and coalesce(
+        old.order_id = new.order_id,
+        coalesce(old.store = new.store, true) and coalesce(old.minute = new.minute, true)
+    )
 );

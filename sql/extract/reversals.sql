@@ -13,10 +13,8 @@ with sales as (
     select user_id, day, item_id, sum(try_cast(abs(quantity) as decimal(18, 6))) as units
     from returns
     -- With a positive quantity, less than the price is a discount.
-    where quantity < 0 or exists (
-        from sales
-        where (sales.user_id, sales.day, sales.item_id) = (returns.user_id, returns.day, returns.item_id)
-            and abs(sales.amount / sales.units + returns.amount / returns.quantity) < 0.005
+    where quantity < 0 or (user_id, day, item_id, round(-amount / quantity, 2)) in (
+        select (user_id, day, item_id, round(amount / units, 2)) from sales where amount > 0
     )
     group by all
 )
