@@ -13,7 +13,7 @@ from int2ba.settings import Column
 from int2ba.source.columns import Header
 from int2ba.source.tables import Table
 
-MAX_ROWS = 500_000_000  # in one table
+MAX_ROWS = 500_000_000  # in one file
 NUMBERS: tuple[Column, ...] = (
     "quantity",
     "amount",
@@ -80,7 +80,9 @@ def stage(
 ) -> Staged:
     """`also` are places to copy as text, which values have yet to decide on."""
     if table.counts_quickly and len(table.rows) > MAX_ROWS:
-        raise DataError(f"{table.name} has more than {MAX_ROWS:,} rows, the limit.")
+        sizes = table.rows.project("#1 as part").aggregate("part, count(*)", "part").fetchall()
+        for large in (table.parts[part] for part, rows in sizes if rows > MAX_ROWS):
+            raise DataError(f"{large.name} has more than {MAX_ROWS:,} rows, the limit.")
     cells = {f"text{place}": as_text(table, place) for place in also}
     for column, place in found.items():
         typed = _typed(table, column, place)
