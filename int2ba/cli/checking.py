@@ -36,7 +36,8 @@ REASONS = {
 }
 STAND_IN_SIGNS = {
     "setting": "named in source.stand_ins",
-    "layout": "this export's id for guests",
+    "export": "this export's id for guests",
+    "share": "half of all rows, and no id like it",
     "name": "its name",
     "pace": "{visits:,.0f} visits a day",
 }

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from int2ba.settings import Column
 from int2ba.source.staging import Staged
 from int2ba.source.status_columns import PART_LABEL
+from int2ba.source.status_words import wording
 from int2ba.source.statuses import Status
 
 
@@ -50,12 +51,19 @@ class Account:
         file, number = staged.place(row)
         return f"row {number} of {file}"
 
-    def warnings(self) -> list[str]:
-        """They are stored with the run, so they give counts, and no values."""
+    def warnings(self, not_bought: Sequence[str] = ()) -> list[str]:
+        """They are stored with the run, so they quote no value from a file."""
         guessed: Counter[str] = Counter()
         for status in (s for reading in self.transactions for s in reading.statuses if s.is_guess):
             guessed[status.column] += status.rows
-        return [
+        seen = {wording(s.value) for reading in self.transactions for s in reading.statuses}
+        unseen = [
+            f'source.not_bought names "{word}", which no status column has. If another column has '
+            "it, name that in source.columns.status."
+            for word in not_bought
+            if wording(word) not in seen
+        ]
+        return unseen + [
             f'"{column}" has a status that Int2Ba does not know, on {rows:,} of its rows. '
             "`int2ba check` shows what was made of it, and how to settle that."
             for column, rows in guessed.items()

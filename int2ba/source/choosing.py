@@ -9,6 +9,9 @@ from int2ba.source.names import ITEMS_NAMES, MAY_BE_LINES, MAY_BE_STAFF, PEOPLES
 from int2ba.source.staging import Staged
 from int2ba.source.values import MANY_CASES, Values
 
+# Shares of the rows that name a customer in another column alone: worth a question, or a note.
+MUCH_TRADE, SOME_TRADE = 0.2, 0.02
+
 
 class Choice(NamedTuple):
     place: int
@@ -130,9 +133,8 @@ class CustomerChooser(Chooser):
         yield from super()._doubts(best, rival)
         if self._served(best, rival) >= 1.5:
             yield "the first stays the same for several values of the second, as a clerk's id does"
-        is_ample = self.values.profile(rival).lines >= MANY_CASES and not self._is_a_name(rival)
-        if is_ample and self._fuller(best, rival) >= 2:
-            yield "the second names the customer on at least twice as many rows"
+        if not self._is_a_name(rival) and self._only_theirs(best, rival) >= MUCH_TRADE:
+            yield "a fifth or more of the sales with a customer have only the second"
 
     def _notes(self, best: int, rival: int) -> list[str]:
         other = self._quoted(rival)
@@ -140,7 +142,7 @@ class CustomerChooser(Chooser):
             f"{other} names a customer on more rows than {self._quoted(best)}. To plan for those "
             f"too, set source.columns.user_id = {other}."
         )
-        return [note] if self._fuller(best, rival) > 1.05 else []
+        return [note] if self._only_theirs(best, rival) >= SOME_TRADE else []
 
     def _served(self, place: int, rival: int) -> float:
         """How many of the rival's values go with each of a column that may be the clerk."""
@@ -149,10 +151,10 @@ class CustomerChooser(Chooser):
         pair = self.values.pair(place, rival)
         return pair.theirs / max(pair.ours, 1)
 
-    def _fuller(self, place: int, rival: int) -> float:
-        if self._is_doubtful(rival):  # a clerk stands on every row
-            return 0
-        return self.values.named_lines(rival) / max(self.values.named_lines(place), 1)
+    def _only_theirs(self, place: int, rival: int) -> float:
+        """A clerk stands on every row, and one odd row shows nothing."""
+        ours, theirs = self.values.named_lines(place), self.values.named_lines(rival)
+        return 0 if self._is_doubtful(rival) or theirs - ours < 2 else 1 - ours / theirs
 
 
 class ItemChooser(Chooser):
@@ -166,5 +168,6 @@ class ItemChooser(Chooser):
 
     def _faults_beside(self, place: int, rival: int) -> Iterator[str]:
         yield from super()._faults_beside(place, rival)
-        if self._is_doubtful(place) and self.values.profile(place).counting_orders > 1:
+        may_count = self.header.is_one_of(place, {*MAY_BE_LINES, "item"})
+        if may_count and self.values.profile(place).counting_orders > 1:
             yield "numbers the lines of each order"

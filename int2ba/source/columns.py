@@ -74,6 +74,10 @@ class Header:
     def is_one_of(self, place: int, names: set[str]) -> bool:
         return not names.isdisjoint(spellings(self.names[place]))
 
+    def is_in_utc(self, place: int) -> bool:
+        """Whether the times in a column are, although they do not say so themselves."""
+        return self.layout.in_utc or plain(self.names[place]).endswith(("utc", "gmt"))
+
     def quantities(self) -> list[int]:
         return [n for n, cell in enumerate(self.names) if LOOKS_LIKE_QUANTITY.search(plain(cell))]
 

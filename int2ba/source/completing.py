@@ -1,6 +1,7 @@
 """Adds the columns that a table's rows have only through where they stand."""
 
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import unquote
 
 from int2ba.database import sql_text
@@ -68,11 +69,14 @@ def _headings(table: Table, opening: Opening) -> Table:
     lacking = [name for column, name in HEADINGS.items() if not header.is_settled(column)]
     if not header.layout.has_headings or table.names[0] or len(lacking) != 1:
         return table
+    if not header.places("purchased_at"):
+        return table
     unnamed = range(next(n for n, name in enumerate(table.names) if name))
     query = sql_text("extract/headings").format(
         report=opening.view_of(table.rows),
         label=", ".join(as_text(table, n) for n in unnamed),
-        figures=", ".join(as_text(table, n) for n in range(len(unnamed), len(table.names))),
+        day=as_text(table, header.every("purchased_at")[0]),
+        amount=as_text(table, header.every("amount")[0]),
     )
     rows = opening.db.sql(query)
     return replace(
@@ -81,5 +85,10 @@ def _headings(table: Table, opening: Opening) -> Table:
 
 
 def _labels(table: Table, _: Opening) -> Table:
-    labels = [label_of(part.title or part.file.name.partition(".")[0]) for part in table.parts]
+    def label(part: Part) -> str | None:
+        *folders, file = Path(part.name).parts if part.title is None else [part.file.name]
+        titles = (part.title or "", file.partition(".")[0], *folders)
+        return next(filter(None, map(label_of, titles)), None)
+
+    labels = list(map(label, table.parts))
     return table.with_column(PART_LABEL, table.of_each_part(labels)) if any(labels) else table

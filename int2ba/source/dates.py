@@ -64,7 +64,9 @@ def read_dates(staged: Staged, place: int, date_format: str | None, time_zone: s
     zone = time_zone or staged.table.zones.get(column)
     offset = datetime.strptime(zone, "%z").utcoffset() if zone and zone[0] in "+-" else None
     zone = zone if offset is None else "UTC"
-    if step(db, "extract/days", zone=zone, offset=offset or timedelta()) and zone is None:
+    in_utc = staged.header.is_in_utc(place)
+    is_cut = step(db, "extract/days", zone=zone, offset=offset or timedelta(), in_utc=in_utc)
+    if is_cut and zone is None:
         raise DataError(
             f'{staged.table.name}: the dates in "{column}" are in UTC, and the shop is busy at '
             "midnight UTC, so its days would be cut in two. Set time_zone in int2ba.toml, such as "

@@ -97,7 +97,8 @@ def _table(dialect: Dialect, copies: dict[Part, Path], opening: Opening) -> Tabl
             max_line_size = {MAX_LINE_BYTES}, buffer_size = {2 * MAX_LINE_BYTES}
         ) where column0 is distinct from {literal(LAST_CELL)}"""
     )
-    saved = "'the sheet, saved as CSV'" if parts[0].sheet is not None else pattern_for(parts)
+    is_sheet = parts[0].sheet is not None
+    saved = literal(parts[0].file.with_suffix(".csv")) if is_sheet else pattern_for(parts)
     as_sql = f"read_csv({saved}, {shape}, header = true, all_varchar = true)"
     types = ["VARCHAR"] * len(dialect.names)
     return Table(parts, dialect.names, rows, types, as_sql, counts_quickly=False, copies=texts)

@@ -37,11 +37,12 @@ NOT_DATA = re.compile(
 )
 # Their folders keep deleted and rewritten rows too, which only their own readers leave out.
 TABLE_FORMATS = {"_delta_log": "delta", "metadata/version-hint.text": "iceberg"}
-# How Spark, Hive, Arrow, Dask, DuckDB, Snowflake, Redshift and BigQuery number a table's parts.
+# How Spark, Hive, Arrow, Dask, Polars, DuckDB, Snowflake, Redshift and BigQuery number their parts.
 PART_NUMBER = re.compile(
-    r"^part-([mr]-)?\d{5}|(?<=-c)\d{3}(?=\.)|^\d{6}_\d+|\d{4}_part_\d+|0{7}\d{5}|^data(_\d+){3}"
-    r"|(^part[-.]|^data_|(?<=^[0-9a-f]{32})-)\d{1,5}(?=(\.\w+)?\.parquet$)"
+    r"^part-([mr]-)?\d{5}|(?<=-c)\d{3}(?=\.)|^\d{6}_\d+|\d{4}_part_\d+|0{7}\d{5}|^000\d{5}"
+    r"|^data(_\d{1,3})+(?=\.)|(^part[-.]|(?<=^[0-9a-f]{32})-)\d{1,5}(?=(\.\w+)?\.parquet$)"
 )
+PARTS_APART = 6 * 3600 * 10**9  # nanoseconds. A part that comes later is from another night's job.
 
 
 def find_files(pattern: Path, others: Collection[Path] = ()) -> list[Part]:
@@ -86,9 +87,16 @@ def _within(folder: Path, others: Collection[Path]) -> Iterator[Path]:
         yield from _sifted(path, others)
 
 
-def export_of(part: Part) -> tuple[Path, int | None]:
-    """The same for the numbered parts that one job wrote into one folder, and for no others."""
-    return part.file.with_name(PART_NUMBER.sub("#", part.file.name)), part.sheet
+def export_ranks(parts: Sequence[Part]) -> dict[Part, int]:
+    """From the oldest. The numbered parts that one job wrote into one folder share a rank."""
+    ranks: dict[Part, int] = {}
+    jobs: dict[tuple[Path, int | None], Part] = {}  # the last part seen of each
+    for rank, part in enumerate(sorted(parts, key=lambda part: (age(part.file), part.sheet or 0))):
+        job = part.file.with_name(PART_NUMBER.sub("#", part.file.name)), part.sheet
+        last = jobs.get(job)
+        follows = last and age(part.file)[0] - age(last.file)[0] <= PARTS_APART
+        ranks[part], jobs[job] = ranks[last] if last and follows else rank, part
+    return ranks
 
 
 def open_tables(parts: Sequence[Part], opening: Opening) -> list[Table]:

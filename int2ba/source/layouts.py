@@ -33,6 +33,7 @@ class Layout:
     has_headings: bool = False  # the customer or item heads its rows, in an unnamed first column
     quoted: bool = True  # False if a quote in tab-separated text is a character like any other
     date_order: str | None = None
+    in_utc: bool = False  # its times are, without saying so
     remedy: str = ""  # for when it lacks the customer or the item
 
 
@@ -201,6 +202,7 @@ LAYOUTS = (
         "sku|qty_ordered",
         {"item_id": "sku", "order_id": "order_id|increment_id", "name": "name"},
         _MAGENTO_STATUSES,
+        in_utc=True,
         remedy="Export the table sales_order too, and name it in source.orders.",
     ),
     Layout(

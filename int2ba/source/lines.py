@@ -51,7 +51,8 @@ def read_lines(
 
     for contact in contacts:
         staged.view("candidate", value="user_id", other=f"text{contact}")
-        step(db, "extract/shared_zero")
+        are_names = header.is_one_of(contact, PEOPLES_NAMES)
+        step(db, "extract/shared_ids", are_names=are_names)
     db.register("exports", pa.table({"part": range(len(exports)), "export": exports}))
     step(
         db,
@@ -78,7 +79,8 @@ def _by_name(table: Table, header: Header) -> dict[Column, int]:
         for column in header.schema.names
         if column not in BY_VALUES and (place := header.by_name(table.name, column)) is not None
     }
-    others = [n for n in header.quantities() if n not in found.values()]
+    taken = {*found.values(), *header.every("item_id")[:1]}
+    others = [n for n in header.quantities() if n not in taken]
     if others and "quantity" not in found and "quantity" not in header.chosen:
         raise DataError(
             f'{table.name}: is "{table.names[others[0]]}" the quantity bought? '
@@ -108,9 +110,10 @@ def _carry_down(staged: Staged, found: dict[Column, int]) -> None:
         f"create or replace temp view new_lines as from all_lines where row >= {staged.first_row}"
     )
     [gaps] = step(db, "extract/gaps")
-    if gaps["dateless"]:
-        step(db, "extract/carry_dates")
-    if gaps["nameless"] and "order_id" in found:
+    is_numbered = "order_id" in found
+    if gaps["dateless"] or (is_numbered and gaps["unnumbered"]):
+        step(db, "extract/carry_dates", is_numbered=is_numbered)
+    if gaps["nameless"]:
         [habit] = step(db, "extract/names_every_line", end=staged.first_row + FIRST_ROWS)
         if not habit["names_every_line"]:
             step(db, "extract/carry_customers")

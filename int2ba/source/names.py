@@ -34,6 +34,9 @@ _OF_A_LINE = re.compile(
 )
 
 
+_ID_OF_A_LINE = "idofaline"  # as in `line_items.id`, which can be the line's own or the product's
+
+
 def is_of_a_line(name: str) -> bool:
     """As `line_items.sku`, `Order Lines/Product` or `Item status` are."""
     return bool(_OF_A_LINE.match(name)) or plain(name).startswith(("item", "line"))
@@ -44,7 +47,7 @@ def spellings(name: str) -> frozenset[str]:
     """What a column's name may stand for: `line_items.name` is also an item's name."""
     inner = _ENVELOPE.sub("", name)
     field = _OF_A_LINE.sub("", inner)
-    as_field = () if field == inner else (field, f"item{field}")
+    as_field = () if field == inner else (field, _ID_OF_A_LINE if field == "id" else f"item{field}")
     return frozenset(map(plain, (name, inner, *as_field)))
 
 
@@ -70,19 +73,25 @@ _ATTRIBUTES: dict[Column, Ranks] = {
 }
 _RETURNED = "refunded returned"
 
-EMAILS = joined(f"_ {_CUSTOMER} user billing contact", "email emailaddress") | {"emailbilling"}
+EMAILS = joined(f"_ {_CUSTOMER} user billing shipping contact", "email emailaddress") | {
+    "emailbilling"
+}
 PHONES = joined(f"_ {_CUSTOMER} contact", "phone phonenumber phoneno mobile telephone")
 PEOPLES_NAMES = joined(_CUSTOMER, "name fullname")
-ITEMS_NAMES = _GOODS | _NAMED | _DESCRIBED | words("items products skus")
+LISTS_OF_ITEMS = words("items products skus")
+ITEMS_NAMES = _GOODS | _NAMED | _DESCRIBED | LISTS_OF_ITEMS
 # On a till the user is the clerk, and in many databases an item is a line of an order.
 MAY_BE_STAFF = joined("user", f"_ name email {_ID}")
-MAY_BE_LINES = joined("item", _ID)
+MAY_BE_LINES = joined("item", _ID) | {_ID_OF_A_LINE}
 LOOKS_LIKE_QUANTITY = re.compile(
-    r"quantit|qty|qnty|^qte|menge$|^anzahl|cantidad|quantidade|^aantal|^antal|数量|^pcs$|^pieces$"
+    "quantit|qty|qnty|^qt[eéd]|menge$|^anzahl|cantidad|quantidade|^aantal|^antal|^ilo[sś][cć]|数量"
+    "|^(pcs|pieces|count|stück|stk|unidades|(number|amount|items)(sold|ordered))$"
+    "|^(items|cases|nos|sold|ordered|itemcount|(num|noof|numberof)(items|units))$"
 )
 COUNTS_SOMETHING_ELSE = re.compile(
     r"stock|hand|avail|pack|case|box|per|min|max|total|back|remain|unit|uom|type|discount"
     r"|^(qty|quantity)?(refund|return|cancel)|(refunded|returned|cancell?ed)(qty|quantity)?$"
+    "|^(items|nos|sold|ordered)$|^itemcount|^(num|noof|numberof)(items|units)"
 )
 
 
@@ -114,7 +123,14 @@ TRANSACTIONS = Schema(
             PHONES,
             PEOPLES_NAMES | {"username"},
         ],
-        "item_id": [*_ITEM_IDS, {"listingid", "asin"}, _GOODS, _NAMED, _DESCRIBED, ITEMS_NAMES],
+        "item_id": [
+            *_ITEM_IDS,
+            {"listingid", "asin", _ID_OF_A_LINE},
+            _GOODS,
+            _NAMED,
+            _DESCRIBED,
+            ITEMS_NAMES,
+        ],
         "purchased_at": [
             {"purchasedat"},
             joined("order purchase invoice transaction sale sales", "date datetime timestamp dt")
@@ -122,6 +138,7 @@ TRANSACTIONS = Schema(
             words("createdat datetime timestamp day purchasetime ordertime"),
             words("dateorder datecreated createdon eventdate orderpurchasetimestamp receiptdate"),
             words("eventtime eventtimestamp transactiontime businessdate processedat paidat"),
+            joined("date orderdate createdat datecreated timestamp", "utc gmt"),
             words("dt ds"),
             {"time"},
         ],
@@ -155,7 +172,7 @@ TRANSACTIONS = Schema(
             | {"channel", "saleschannel"}
         ],
         "time": [joined("_ order sale transaction", "time")],
-        "line_id": [joined("line lineitem orderitem orderline", "id"), {"itemid"}],
+        "line_id": [joined("line lineitem orderitem orderline", "id"), {"itemid", _ID_OF_A_LINE}],
         "parent_line_id": [joined("parent", "itemid lineid")],
         "product_type": [{"producttype"}],
         "cancelled_quantity": [

@@ -1,6 +1,6 @@
 """Fills the `all_lines`, `item_lines` and `exclusion_lines` tables from a shop's files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,15 +12,15 @@ from int2ba.settings import Column, Settings
 from int2ba.source.account import Account, Reading
 from int2ba.source.columns import Header
 from int2ba.source.completing import completed
-from int2ba.source.files import age, export_of, find_files, naming_faults, open_tables
+from int2ba.source.files import export_ranks, find_files, naming_faults, open_tables
 from int2ba.source.lines import BY_VALUES, read_lines
-from int2ba.source.names import EXCLUSIONS, ITEMS, TRANSACTIONS, Schema
+from int2ba.source.names import EMAILS, EXCLUSIONS, ITEMS, TRANSACTIONS, Schema
 from int2ba.source.numbers import read_numbers
 from int2ba.source.orders import are_orders, with_orders
 from int2ba.source.quoting import masked
 from int2ba.source.remedies import refuse_numbered_columns
 from int2ba.source.staging import refuse_bad_ids, stage
-from int2ba.source.tables import Opening, Part, Table
+from int2ba.source.tables import Opening, Table
 
 
 def read_source(db: Connection, settings: Settings, scratch: Path) -> Account:
@@ -88,7 +88,7 @@ def _opened(
     pattern: Path,
     settings: Settings,
     opening: Opening,
-    taken: frozenset[Path] | set[Path] = frozenset(),
+    taken: Collection[Path] = (),
 ) -> list[Table]:
     source = settings.source
     named = (
@@ -127,19 +127,12 @@ def _fitting_sheets(tables: list[Table], orders: list[Table], opening: Opening) 
     return kept
 
 
-def _ages(parts: Sequence[Part]) -> dict[Part, int]:
-    """Ranks exports from the oldest. The parts of one export share the rank of their newest."""
-    oldest_first = sorted(parts, key=lambda part: (age(part.file), part.sheet or 0))
-    ranks = {export_of(part): rank for rank, part in enumerate(oldest_first)}
-    return {part: ranks[export_of(part)] for part in parts}
-
-
 def _read_transactions(
     tables: list[Table], settings: Settings, opening: Opening, account: Account
 ) -> None:
     for table in tables:
         opening.header(table.names).require(table.name)
-    ages = _ages([part for table in tables for part in table.parts])
+    ages = export_ranks([part for table in tables for part in table.parts])
     rows = 0
     # The largest has the most values to judge columns by, and the others follow it where they can.
     for table in sorted(tables, key=lambda t: -sum(part.file.stat().st_size for part in t.parts)):
@@ -150,16 +143,29 @@ def _read_transactions(
             )
         account.transactions.append(reading)
         rows += reading.staged.rows
+    _refuse_two_kinds_of_customer(account.transactions)
 
 
 def _following(header: Header, earlier: Sequence[Reading]) -> Header:
+    """Takes over the choice of a table that had this one's likeliest columns to choose from."""
     settled = {
         column: reading.columns[column]
         for reading in reversed(earlier)
         for column in BY_VALUES
         if set(header.find(reading.columns[column])) & set(header.every(column))
+        and all(reading.staged.header.find(header.names[n]) for n in header.places(column)[0])
     }
     return replace(header, chosen={**settled, **header.chosen})
+
+
+def _refuse_two_kinds_of_customer(readings: Sequence[Reading]) -> None:
+    """One person would be two customers if some files went by their id and others by address."""
+    by_email = [r for r in readings if r.staged.header.is_one_of(r.found["user_id"], EMAILS)]
+    for reading in readings if by_email else ():
+        header, place = reading.staged.header, reading.found["user_id"]
+        if (emails := header.spelt(EMAILS)) and place not in emails:
+            why = f", which {by_email[0].staged.table.name} goes by"
+            raise header.which(reading.staged.table.name, "user_id", [place, emails[0]], why)
 
 
 def _read_list(
@@ -173,7 +179,7 @@ def _read_list(
         if opening.passed_over and not any(t.parts[0].sheet is not None for t in tables):
             raise DataError(f"{next(iter(opening.passed_over))} has no header and no rows.")
         tables = _likest_sheets(tables, opening)
-        ages = _ages([part for table in tables for part in table.parts])
+        ages = export_ranks([part for table in tables for part in table.parts])
         for table in tables:
             header = opening.header(table.names)
             header.require(table.name)

@@ -1,25 +1,27 @@
 """Refuses shapes that we do not read, each with a query for this very file that we do."""
 
-import json
 import re
-from contextlib import suppress
+from typing import Any
 
 from int2ba.database import literal, sql_text, step
 from int2ba.errors import DataError
 from int2ba.source.columns import Header
-from int2ba.source.names import LOOKS_LIKE_QUANTITY, TRANSACTIONS, joined, plain
-from int2ba.source.staging import NESTED, Staged
+from int2ba.source.names import LISTS_OF_ITEMS, LOOKS_LIKE_QUANTITY, TRANSACTIONS, plain
+from int2ba.source.staging import Staged
 from int2ba.source.tables import Table
 
 _NUMBERED_ITEMS = [
     *TRANSACTIONS.names["item_id"],
-    joined("productitem", "sku id name"),
+    *({f"productitem{field}"} for field in ("sku", "id", "name")),
     {"lineitem", "line"},
 ]
+_COUNT = r"^\d+ ?[x×X] |( [x×X] ?|[*:]| \(([Qq]ty:? ?)?)\d{1,2}\)?$"  # 2 x Tea, Tea x2, Tea (2)
 
 
 def _refusal(table: Table, cause: str, remedy: str, /, **parts: str) -> DataError:
     query = sql_text(f"remedies/{remedy}").format(source=table.as_sql, **parts)
+    if table.parts[0].sheet is not None:
+        cause += f" Save the sheet as {table.parts[0].file.with_suffix('.csv').name}, in UTF-8."
     return DataError(
         f"{table.name}: {cause} Save this query as orders.sql, and name that file instead:"
         f"\n\n{query}"
@@ -91,27 +93,44 @@ def refuse_numbered_columns(table: Table, header: Header) -> None:
 def refuse_lists(staged: Staged, place: int) -> None:
     """As in "['Tea', 'Jam']" or "2 x Tea, 1 x Jam"."""
     table, header = staged.table, staged.header
-    found = step(staged.db, "extract/lists_in_cells")
-    is_typed = table.types[place].endswith("]")
-    if not is_typed and not (
-        found and (found[0]["is_certain"] or not header.is_settled("item_id"))
-    ):
-        return
-    column = _name(table.names[place])
-    cause = f"{column} holds several items in a row."
-    parts = {"items": column, "replaced": _names(table, _of_the_whole_order(header))}
-    with suppress(ValueError, TypeError, IndexError, KeyError, AttributeError):
-        fields = json.dumps([dict.fromkeys(json.loads(found[0]["example"])[0].keys(), "varchar")])
-        raise _refusal(table, cause, "records_in_a_cell", fields=literal(fields), **parts)
-    if not is_typed and not found[0]["is_certain"]:
-        cause += f" If each is one item after all, set source.columns.item_id = {column}."
-    separator = found[0]["separator"] if found else ","
-    listed = [
-        n
-        for n in header.every("quantity")[:1]
-        if NESTED.fullmatch(table.types[n]) or (found and found[0]["has_quantities"])
-    ]
-    counts = f"{_name(table.names[listed[0]])}::varchar" if listed else "null::varchar"
-    raise _refusal(
-        table, cause, "list_in_a_cell", separator=literal(separator), counts=counts, **parts
-    )
+    is_plural = header.is_one_of(place, LISTS_OF_ITEMS)
+    for found in step(staged.db, "extract/lists_in_cells", count=_COUNT, is_plural=is_plural):
+        is_certain = found["in_brackets"] or found["are_counted"]
+        if not is_certain and header.is_settled("item_id"):
+            return
+        column = _name(table.names[place])
+        cause = f"{column} holds several items in a row."
+        if not is_certain:
+            cause += f" If each is one item after all, set source.columns.item_id = {column}."
+        elif header.chosen.keys() & {"item_id", "quantity", "amount", "price"}:
+            cause += " Take item_id, quantity, amount and price out of [source.columns]."
+        replaced = _names(table, _of_the_whole_order(header))
+        keys = re.findall(r"""[{,]\s*["'](\w+)["']\s*:""", found["example"])
+        if keys and found["example"].startswith("[{"):
+            fields = ", ".join(f"{_name(key)} varchar" for key in dict.fromkeys(keys))
+            raise _refusal(
+                table, cause, "records_in_a_cell", items=column, replaced=replaced, fields=fields
+            )
+        counts = "null::varchar[]"
+        for quantity in header.every("quantity")[:1]:
+            if found["has_counts"] or table.types[quantity].endswith("]"):
+                counts = _split(_name(table.names[quantity]), found | {"are_counted": False})
+        raise _refusal(
+            table,
+            cause,
+            "list_in_a_cell",
+            replaced=replaced,
+            entries=_split(column, found),
+            counts=counts,
+            count=literal(_COUNT),
+        )
+
+
+def _split(column: str, found: dict[str, Any]) -> str:
+    separator = literal(found["separator"])
+    if found["in_brackets"]:
+        return f"translate({column}::varchar, '{{}}', '[]')::varchar[]"
+    if found["are_counted"] and found["example"][0].isdigit():  # a name may hold the separator too
+        before_a_count = literal(rf"{re.escape(found['separator'])}\s*(\d+ ?[x×X] )")
+        return rf"string_split(regexp_replace({column}, {before_a_count}, '¶\1', 'g'), '¶')"
+    return f"string_split({column}, {separator})"

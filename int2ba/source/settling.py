@@ -28,7 +28,11 @@ def settle_lines(db: Connection, account: Account, source: Source, forgotten: Fo
     tails = {"." + "0" * int(scale) for scale in re.findall(r"DECIMAL\(\d+,(\d+)", types)}
     if forgotten.digests:
         step(
-            db, "extract/forget", salt=forgotten.salt, digests=forgotten.digests, tails=["", *tails]
+            db,
+            "extract/forget",
+            salt=forgotten.salt,
+            digests=forgotten.digests,
+            tails=["", ".0", *tails],
         )
     step(db, "extract/classify")
     if sum(len(reading.staged.table.parts) for reading in account.transactions) > 1:
@@ -41,10 +45,8 @@ def settle_lines(db: Connection, account: Account, source: Source, forgotten: Fo
 
 def group_purchases(db: Connection, source: Source, as_of: date) -> None:
     step(db, "extract/customer_lines", as_of=as_of)
-    named, kept = (
-        [customer_id(text) for text in ids] for ids in (source.stand_ins, source.real_customers)
-    )
-    step(db, "extract/stand_ins", named=named, kept=kept)
+    named = [customer_id(text).lower() for text in source.stand_ins]
+    step(db, "extract/stand_ins", named=named, kept=list(map(customer_id, source.real_customers)))
     [size] = step(db, "extract/purchases")
     if (
         not source.mostly_guests

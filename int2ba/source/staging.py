@@ -57,7 +57,7 @@ class Staged:
             cells.append("0 as part")
         for column in get_args(Column):
             place = found.get(column)
-            typed = place is not None and _typed(self.table, column, place)
+            typed = place is not None and _typed(self.table, self.header, column, place)
             text = "null::varchar" if place is None or typed else f"text{place}"
             if column in NUMBERS or column == "purchased_at":
                 kind = "double" if column in NUMBERS else "timestamp"
@@ -85,7 +85,7 @@ def stage(
             raise DataError(f"{large.name} has more than {MAX_ROWS:,} rows, the limit.")
     cells = {f"text{place}": as_text(table, place) for place in also}
     for column, place in found.items():
-        typed = _typed(table, column, place)
+        typed = _typed(table, header, column, place)
         cells[f"typed{place}" if typed else f"text{place}"] = typed or as_text(table, place)
     if len(table.parts) > 1:
         cells["part"] = "#1"
@@ -101,11 +101,11 @@ def stage(
     return staged
 
 
-def _typed(table: Table, column: Column, place: int) -> str | None:
+def _typed(table: Table, header: Header, column: Column, place: int) -> str | None:
     if column in NUMBERS and NUMERIC.fullmatch(table.types[place]):
         return f"{table.cell(place)}::double"
     if column == "purchased_at" and ZONELESS.fullmatch(table.types[place]):
-        return table.cell(place)
+        return None if header.is_in_utc(place) else table.cell(place)
     return None
 
 

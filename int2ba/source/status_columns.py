@@ -9,9 +9,14 @@ from int2ba.source.layouts import BOUGHT, CANCELLED, REFUNDED, REVERSAL, listed
 from int2ba.source.names import is_of_a_line, joined, plain, words
 from int2ba.source.status_words import TAKEN_BACK, wording
 
-PART_LABEL = "(name of the sheet or file)"
+PART_LABEL = "(name of the sheet, file or folder)"
 
-Kind = Literal["state", "row type", "event", "flag", "time"]
+_NO_SALES = re.compile(
+    "(cancell?ed|cancellations|voids|voided|refunded|returned|quotes|estimates|wish ?lists?"
+    "|abandoned)( (orders|carts|checkouts))?( export)?"
+)
+
+Kind = Literal["state", "row type", "event", "return", "flag", "time"]
 # What a value on one row may speak for. "either" is for the column's values to show.
 Reach = Literal["line", "either", "order", "order, for certain"]
 
@@ -29,10 +34,15 @@ _FLAGS = {
 # These names are often something else: a wine's type, a concert, where the customer lives.
 _VAGUE = words("type typ kind state estado stato event eventname action activity")
 _VAGUE |= words("test purchase purchased bought refund refunded return returned")
+# Any other such name is vague too, unless it is plainly about something else than the sale.
+_LIKE_A_STATE = re.compile(
+    "(?!.*(customer|client|member|user|account|loyalty|marital|employ|subscri|mail|sms|market|tax"
+    "|product|stock|listing|catalog|payout|verif|dispute|return|refund))"
+    "(.*status.*|(current|order|sale|payment|transaction)?(state|stage|result|outcome))"
+)
 _NAMES: dict[Kind, set[str]] = {
-    "state": joined(
-        f"_ {_OF_AN_ORDER} item line lineitem return refund shipping delivery", "status"
-    )
+    "state": joined(f"_ {_OF_AN_ORDER} item line lineitem shipping delivery", "status")
+    | joined("status orderstatus", "name label text desc description")
     | joined("_ order lineitem", "fulfillmentstatus fulfilmentstatus")
     | joined("_ order", "state")
     | words("statut estado stato bestellstatus"),
@@ -44,8 +54,11 @@ _NAMES: dict[Kind, set[str]] = {
     | words("typ orderorreturn"),
     "event": joined("event action behavior behaviour interaction activity", "_ type")
     | {"eventname"},
+    "return": joined("return refund rma", "status"),
     "flag": set(_FLAGS),
-    "time": joined("cancelled canceled voided deleted cancel void cancellation", "at on date"),
+    "time": joined(
+        "cancelled canceled voided deleted cancel void cancellation", "at on date reason"
+    ),
 }
 
 
@@ -62,6 +75,10 @@ class StatusColumn:
 def status_columns(header: Header) -> list[StatusColumn]:
     """Those that the user names are read as well as those that we find. "" switches off a kind."""
     kinds = {n: kind for kind, names in _NAMES.items() for n in header.spelt(names)}
+    others = [n for n, name in enumerate(header.names) if _LIKE_A_STATE.fullmatch(plain(name))]
+    others = [n for n in others if n not in kinds]
+    for place in others:
+        kinds[place] = "state"
     if header.chosen.get("status") == "":
         kinds = {n: kind for n, kind in kinds.items() if kind == "time"}
     if header.chosen.get("cancelled_at") == "":
@@ -78,7 +95,7 @@ def status_columns(header: Header) -> list[StatusColumn]:
             header.names[place],
             kind,
             _reach(header, place, kind),
-            is_vague=place not in named and header.is_one_of(place, _VAGUE),
+            is_vague=place not in named and (place in others or header.is_one_of(place, _VAGUE)),
             if_set=next((_FLAGS[n] for n in _FLAGS if header.is_one_of(place, {n})), CANCELLED),
         )
         for place, kind in sorted(kinds.items())
@@ -96,7 +113,6 @@ def _reach(header: Header, place: int, kind: Kind) -> Reach:
 
 
 def label_of(title: str) -> str | None:
-    """A sheet or file called Returns says so of each of its rows."""
+    """A sheet, file or folder called Returns says so of each of its rows."""
     label = re.sub(r" ?\d+ ?", "", wording(title))
-    undone = "(cancell?ed|cancellations|voids|voided|refunded|returned|quotes|estimates)( orders)?"
-    return label if TAKEN_BACK.fullmatch(label) or re.fullmatch(undone, label) else None
+    return label if TAKEN_BACK.fullmatch(label) or _NO_SALES.fullmatch(label) else None

@@ -19,28 +19,29 @@ def _with_a_word(starts: str) -> re.Pattern[str]:
 
 
 TAKEN_BACK = re.compile(
-    "(sales? |customer |out |order |pos )?(refund|return|reversal|credit ?(memo|note)|retoure?n?"
-    "|gutschrift(en)?|avoir|devolucion|devolucao|reso|rma|退货|返品)s?"
+    "(sales? |customer |out |order |pos )?(refund|return|reversal|credits|credit ?(memo|note)"
+    "|retoure?n?|gutschrift(en)?|avoir|devolucion|devolucao|reso|rma|退货|返品)s?"
     "( (line|receipt|order|item)s?)?"
 )
 # As in "partially refunded" or "cancel requested": the customer still has the goods, or some.
 _STILL_KEPT = re.compile(
-    "(?=.*(refund|return|cancel|void|erstatt|rembours|reembols|rimbors))"
+    ".*fraud.*(passed|cleared).*"
+    "|(?=.*(refund|return|cancel|void|erstatt|rembours|reembols|rimbors))"
     r".*\b(par[tcz]i[ae]l|teil|(part|not?|non)\b|un(cancel|refund)|request|denied|rejected"
     "|declined|failed).*"
 )
 _REFUNDED = _with_a_word(
-    r"refund|return(ed|ing)?\b|restocked|charged? ?back|reversed|(zu)?(ruck)?erstattet|retourn"
-    "|rembours|reembols|devuelt|devolvid|rimbors|terugbetaald|.*退款|возврат"
+    r"refund|return(ed|ing)?\b|rto\b|restocked|charged? ?back|reversed|(zu)?(ruck)?erstattet"
+    "|retourn|rembours|reembols|devuelt|devolvid|rimbors|terugbetaald|.*退款|возврат"
 )
 _CANCELLED = _with_a_word(
-    "cancel|void|fail|.*fraud|declin|reject|denied|expired|abandon|abort|trash|deleted|error|lost"
+    "cancel|void|fail|.*fraud|declin|reject|denied|expired|abort|trash|deleted|error|lost"
     "|unavailable|unfulfillable|undeliverable|pending payment|storn|ann?ul|geannul|abgebrochen"
-    "|abgelehnt|fehlgeschlagen|echou|fallid|.*取消|.*キャンセル|отмен"
+    "|abgelehnt|erreur|fehlgeschlagen|echou|fallid|.*取消|.*キャンセル|отмен"
 )
 _NOT_YET_A_SALE = _with_a_word(
-    r"draft|quot(e|ation)|estimate|pro ?forma|incomplete|parked|saved|training|wish ?list"
-    r"|(test|cart|view|viewed)\b|entwurf|angebot|brouillon|devis|borrador|presupuesto"
+    r"draft|quot(e|ation)|estimate|pro ?forma|incomplete|parked|suspended|saved|training"
+    r"|abandon|wish ?list|(test|cart|view|viewed)\b|entwurf|angebot|brouillon|devis|borrador|presupuesto"
 )
 # The first that fits a cell says what it means, in any kind of status column.
 MEANINGS = (
@@ -90,6 +91,9 @@ BROWSING = _with_a_word(
 )
 # An event comes after the sale that it undoes, on a row of its own.
 UNDOING = re.compile("(order |purchase )?(cancel|void|refund|return)(l?ed|lation)?( order)?")
+
+# Of a return's own status, only these say that the goods went back.
+RETURN_DONE = re.compile("(fully )?(returned|refunded)|approved|accepted|completed?|received|full")
 
 YES = re.compile("true|t|yes|y|1|1 0|x|ja|oui|si|wahr|vrai|any time")
 NO = re.compile("false|f|no|n|0|0 0|nein|non|falsch|faux")

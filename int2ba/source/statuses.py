@@ -9,7 +9,7 @@ from int2ba.database import step
 from int2ba.errors import DataError
 from int2ba.settings import Source
 from int2ba.source import status_words as known
-from int2ba.source.layouts import BOUGHT, CANCELLED, NOT_A_SALE, REVERSAL, Layout, listed
+from int2ba.source.layouts import BOUGHT, CANCELLED, NOT_A_SALE, REFUNDED, REVERSAL, Layout, listed
 from int2ba.source.names import plain
 from int2ba.source.quoting import masked
 from int2ba.source.staging import Staged
@@ -88,7 +88,11 @@ def _statuses(
     are_amounts = column.kind == "flag" and any(cell[-1].isdigit() for cell in unknown)
     if column.is_vague and (is_mostly_unknown or are_amounts):
         return []
-    if unknown and not bars and (column.kind == "row type" or (column.is_vague and not is_event)):
+    are_codes = all(len(cell) <= 2 for cell in unknown)
+    is_harmless = (column.is_vague and not is_event) or (
+        column.kind == "row type" and not are_codes
+    )
+    if unknown and not bars and is_harmless:
         return []  # an "Order type" is often just pickup or delivery
     if (is_event and unknown and BOUGHT not in found.values()) or (len(unknown) > 1 and not found):
         values = ", ".join(f'"{masked(cell)}"' for cell in unknown[:10])
@@ -113,6 +117,8 @@ def _statuses(
 
 def _meanings(column: StatusColumn, texts: set[str], layout: Layout) -> dict[str, str]:
     """Of those texts that we know."""
+    if column.kind == "return":
+        return {text: REFUNDED if known.RETURN_DONE.fullmatch(text) else BOUGHT for text in texts}
     found = {
         text: meaning
         for meaning, pattern in reversed(known.MEANINGS)
@@ -128,6 +134,8 @@ def _meanings(column: StatusColumn, texts: set[str], layout: Layout) -> dict[str
         sales = set(map(known.wording, listed(only)))
         return found | {text: BOUGHT if text in sales else NOT_A_SALE for text in rest}
     if column.kind == "state":
+        if "complete" in rest:  # beside that, "closed" may mean refunded, as it does in Magento
+            rest -= {"closed"}
         return found | dict.fromkeys(filter(known.UNDER_WAY.fullmatch, rest), BOUGHT)
 
     tiers = [set(filter(tier.fullmatch, rest)) for tier in known.SALES]

@@ -57,8 +57,9 @@ class Values:
     def __init__(self, staged: Staged, phone: int | None = None) -> None:
         self._staged, self._phone = staged, phone
         self.profile, self.pair = cache(self._profile), cache(self._pair)
+        self.named_lines = cache(self._named_lines)
 
-    def named_lines(self, place: int) -> int:
+    def _named_lines(self, place: int) -> int:
         return int(self._measure("named_lines", place)["lines"])
 
     def _profile(self, place: int) -> Profile:

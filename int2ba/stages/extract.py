@@ -64,7 +64,7 @@ def read_rows(
 ) -> Account:
     account = read_source(db, settings, scratch)
     settle_lines(db, account, settings.source, forgotten)
-    for warning in account.warnings():
+    for warning in account.warnings(settings.source.not_bought):
         run.warn(warning)
     for name, why in account.passed_over.items():
         log.info(f"Passed over {name}: {why}.")

@@ -10,7 +10,8 @@ with typed as (
         unless_zero(listing_id) as listing_id,
         coalesce(own_id, unless_zero(listing_id), said(name)) as item,
         number_of(quantity, quantities, mark) as written_quantity,
-        if(quantity_text is null, coalesce(written_quantity, 1), written_quantity) as ordered,
+        if(quantity_text is null and not isinf(coalesce(quantity, 0)), coalesce(written_quantity, 1), written_quantity)
+            as ordered,
         abs(coalesce(number_of(cancelled_quantity, cancellations, mark), 0)) as cancelled,
         abs(coalesce(number_of(refunded_quantity, refunds, mark), 0)) as refunded,
         coalesce(number_of(amount, amounts, mark), number_of(price, prices, mark) * coalesce(ordered, 1)) as total,
@@ -32,7 +33,7 @@ select
     export, row, customer_id(user_id), clean_id(item), moment::date,
     kept, if(is_reduced, total * kept / ordered, total),
     order_key(order_id), key_of(store), coalesce(minute_of(moment), minute_of(time_of(clock_of("time")))),
-    said(phone), clean_id(listing_id), variant,
+    phone_id(phone), clean_id(listing_id), variant,
     case when own_id is null then if(listing_id is null, 2, 1) end,
     name, category, department, brand,
     case when moment is null then purchased_at_text when ordered is null then quantity_text end,
@@ -47,6 +48,7 @@ select
         when item is null
             and ($has_summaries or ($has_quantities and written_quantity is null)) then 'not a sale'
         when is_dateless and $has_orders then 'order not found'
+        when suffix(name, ' (Voided)') then 'cancelled'
         when is_reduced and ordered <= cancelled + refunded then if(refunded > 0, 'refund', 'cancelled')
     end
 from counted

@@ -1,10 +1,20 @@
 -- A row without a date continues the nearest order of its number, or with none, the row above.
+-- So does a row with that day and neither number nor customer, where no order repeats its number.
 insert into continued
-with lines as (
-    select *, if(day is not null or unreadable is not null, row, null) as own_head from new_lines
+with numbers as (
+    select $is_numbered and count(order_id) <= 1.01 * count(distinct (order_id, day)) filter (order_id is not null)
+        and count(order_id) > 0 as stand_once
+    from new_lines
+), lines as (
+    select new_lines.*, if(
+        (day is not null or unreadable is not null)
+            and not (stand_once and order_id is null and user_id is null and unreadable is null),
+        row, null
+    ) as own_head
+    from new_lines, numbers
 ), led as (
     select
-        row, export, user_id, order_id, own_head, left_out,
+        row, export, user_id, order_id, day, minute, own_head, left_out,
         if(
             order_id is null,
             last_value(own_head ignore nulls) over (partition by export order by row),
@@ -27,7 +37,8 @@ select led.row, head
 from led join lines as heads on heads.row = head, habit
 where led.own_head is null and led.left_out is distinct from 'not a sale' and if(
     led.order_id is null,
-    is_grouped and led.user_id is null,
+    is_grouped and led.user_id is null
+        and (led.day is null or (led.day = heads.day and led.minute is not distinct from heads.minute)),
     led.user_id is null or led.user_id = heads.user_id
 );
 

@@ -2,7 +2,7 @@
 -- whose receipt has the same number. Without numbers, it is a row and those that continue it.
 create or replace temp view order_lines as
 select
-    row, export, cell, user_id, day,
+    row, coalesce(continued.head, row) as head, export, cell, user_id, day, store,
     coalesce(new_lines.order_id, hash(coalesce(continued.head, row))) as "order"
 from new_lines join status_cells using (row) left join continued using (row);
 
@@ -11,20 +11,23 @@ create or replace temp table carried as
 with orders as (
     select
         "order", user_id, day, export,
-        count(*) as lines, count(cell) as stated, count(distinct cell) as statuses,
-        min(row) = min(row) filter (cell is not null) as leads,
-        arg_min(cell, row) filter (cell is not null) as cell
+        count(cell) as stated, count(distinct cell) as statuses,
+        min(head) = min(row) filter (cell is not null) as leads,
+        arg_min(cell, row) filter (cell is not null) as cell,
+        arg_min(store, row) filter (cell is not null) as store
     from order_lines
     where day is not null
     group by all
 ), habit as (
     select
-        avg((stated > 0)::integer) >= 0.9 as every_order_has_one,
+        avg((leads is true)::integer) >= 0.9 and bool_or(cell not in (select cell from barring))
+            as every_order_has_one,
         bool_and(stated <= 1 and leads is not false) as only_first_rows_have_one
-    from orders
+    -- An order can be cut between two files.
+    from (from orders qualify stated > 0 or sum(stated) over (partition by "order", user_id, day) = 0)
 ), reaching as (
     select
-        "order", user_id, day, export, cell,
+        "order", user_id, day, export, cell, store,
         statuses = 1 and ($reach = 'order, for certain' or (leads and (
             -- Goods are returned a line at a time.
             (every_order_has_one and ($reach = 'order' or cell not ilike '%return%'))
@@ -33,7 +36,7 @@ with orders as (
     from orders, habit
     where stated > 0
 )
-select "order", user_id, day, arg_max(cell, export) as cell
+select "order", user_id, day, arg_max(cell, export) as cell, arg_max(store, export) as store
 from reaching
 group by all
 having arg_max(reaches, export);
@@ -41,7 +44,7 @@ having arg_max(reaches, export);
 create or replace temp table blanks as
 select row, carried.cell
 from order_lines join carried using ("order", user_id, day)
-where order_lines.cell is null;
+where order_lines.cell is null and coalesce(order_lines.store = carried.store, true);
 
 -- The rows that are now to be marked.
 create or replace temp view status_cells as from blanks;

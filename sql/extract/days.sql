@@ -1,6 +1,9 @@
 -- The day as written, unless the shop has a zone and the text says which zone it is in.
 create or replace temp table clocks as
-select clock, time_of(clock) as time, offset_of(clock) as "offset"
+select
+    clock, time_of(clock) as time,
+    -- A bare midnight is a day that was given no time.
+    coalesce(offset_of(clock), if($in_utc and time > time '00:00', interval 0 minutes, null)) as "offset"
 from (select distinct clock from spellings);
 
 create or replace temp table days as

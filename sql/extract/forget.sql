@@ -1,5 +1,5 @@
 -- The home keeps only salted digests of the customers that it was told to forget.
--- In those of 0.1.0, an id stored as a decimal ends in zeros, and one stored as bytes is escaped.
+-- In older ones, an id that was a decimal ends in zeros, and one stored as bytes is escaped.
 create temp table forgotten as
 select user_id
 from (

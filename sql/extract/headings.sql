@@ -1,9 +1,9 @@
--- Gives each row of a grouped report the heading above it. A row with a label and sums is a total,
+-- Gives each row of a grouped report the heading above it. A row with a label and a sum is a total,
 -- and ends its group. The names in braces are filled with columns by position.
 with lines as (
     select
         *, #1 as its_part, row_number() over () as its_place,
-        coalesce({label}) as its_label, coalesce({figures}) is null as is_heading
+        if({day} is null, coalesce({label}), null) as its_label, {amount} is null as is_heading
     from {report}
 )
 select

@@ -1,3 +1,8 @@
+-- Deleted products can all have the id 0.
+update all_lines set item_id = clean_id(name), stands_for = 2
+where item_id = '0' and name is not null
+    and (select count(distinct name) > 1 from all_lines where item_id = '0');
+
 -- A line from before its product had an id gets that id, if its listing has come with only one.
 update all_lines set item_id = known.item_id, stands_for = null
 from (

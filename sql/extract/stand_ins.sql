@@ -1,12 +1,4 @@
 -- Ids under which a shop books everyone that it does not know.
-create temp macro is_guests_name(id) as regexp_full_match(
-    id,
-    '(?i)\W*(walk\W?ins?|guests?|anon(ym(ous|e)?)?|none|n/a|unknown|undefined|not (set|specified)|blank'
-    || '|(no|default|generic|retail|general|counter|pos|cash|public|unknown|anonymous|guest|walk\W?in)[\W_]*(customer|client|user|sales?|account|checkout|name|guest)s?'
-    || '|cash|non\W?member|invalid request|laufkund\w+|barverkauf|client de passage|consumidor final|p[uú]blico (en )?general|散客)?\W*'
-    || '|-1|(guest|walk\W?in|no\W?e?-?mail|no\W?reply|none|anonymous|unknown|point-of-sale-integration)@.*'
-);
-
 -- Such as 0, 99999 or R's NA. Any of them can be a real customer's too.
 create temp macro could_be_filler(id) as regexp_full_match(id, '0*[01]|9{3,}|NA');
 
@@ -53,10 +45,13 @@ with shop as (
         )
 )
 select user_id, lines, visits, case
-    when list_contains($named::varchar[], user_id) then 'setting'
-    when user_id in (from known_stand_ins) then 'layout'
+    when list_contains($named::varchar[], lower(user_id)) then 'setting'
+    when user_id in (from known_stand_ins) then 'export'
     when is_guests_name(user_id) then 'name'
     when visits is not null then 'pace'
+    -- A real customer 0 was counted along with 1, 2 and so on.
+    when user_id = '0' and lines >= 3 and 2 * lines >= (select sum(lines) from customer_lines)
+        and not exists (from customer_lines where try_cast(user_id as integer) between 1 and 99) then 'share'
 end as found_by
 from customer_lines left join fast using (user_id)
 where found_by is not null and not list_contains($kept::varchar[], user_id);

@@ -35,7 +35,13 @@ create or replace temp macro bytes_as_text(bytes) as coalesce(try(decode(bytes))
 
 create or replace temp macro clean_id(id) as nfc_normalize(id);
 
-create or replace temp macro customer_id(id) as clean_id(if(contains(id, '@') and id like '%_@_%._%', lower(id), id));
+-- pandas writes the customer 501 as 501.0 as soon as one row is a guest's.
+create or replace temp macro whole_id(id) as if(suffix(id, '.0') and regexp_full_match(id, '\d+\.0'), id[:-3], id);
+
+create or replace temp macro customer_id(id) as
+    clean_id(if(contains(id, '@') and id like '%_@_%._%', lower(id), whole_id(id)));
+
+create or replace temp macro phone_id(cell) as nullif(regexp_replace(cell, '[^\d+]', '', 'g'), '');
 
 create or replace temp macro is_bad_id(id, longest) as
     (strlen(id) > longest and length(id) > longest)
@@ -67,8 +73,17 @@ create or replace temp macro unless_zero(cell) as nullif(said(cell), '0');
 
 create or replace temp macro key_of(text) as if(text is null, null, hash(text));
 
-create or replace temp macro order_key(cell) as key_of(nullif(ltrim(said(cell), '#0'), ''));
+create or replace temp macro order_key(cell) as key_of(nullif(ltrim(whole_id(said(cell)), '#0'), ''));
 
 -- A report's sums, which can stand in any column. "Total 0% yoghurt" is not one.
 create or replace temp macro is_total(cell) as
     regexp_full_match(cell, '(?i)(grand |sub ?-?)?totals?( for .*|:)?|.* total|summe|gesamt\w*');
+
+-- As a shop calls everyone that it does not know.
+create or replace temp macro is_guests_name(id) as regexp_full_match(
+    id,
+    '(?i)\W*(walk\W?ins?|guests?|anon(ym(ous|e)?)?|none|n/a|unknown|undefined|not (set|specified)|blank|<na>'
+    || '|(no|default|generic|retail|general|counter|pos|cash|public|unknown|anonymous|guest|walk\W?in)[\W_]*(customer|client|user|sales?|account|checkout|name|guest)s?'
+    || '|cash|non\W?member|invalid request|laufkund\w+|barverkauf|client (de passage|comptoir)|consumidor final|p[uú]blico (en )?general|散客)?\W*'
+    || '|-1|0{8}[0-]+|(guest|walk\W?in|no\W?e?-?mail|no\W?reply|none|anonymous|unknown|point-of-sale-integration)@.*'
+);

@@ -1,2 +1,2 @@
-select * exclude ({replaced}), from_json({items}, {fields}) as line_items
+select * exclude ({replaced}), {items}::struct({fields})[] as line_items
 from {source};

@@ -94,7 +94,7 @@ def test_a_small_file_follows_the_large_one_beside_it(till):
 
 def test_an_id_that_most_customers_lack_is_a_question(till):
     some = till.assign(account=till.person.where(till.person.str.endswith("7"), "0"))
-    with pytest.raises(DataError, match=r'"customer_id" or "email": the second names'):
+    with pytest.raises(DataError, match=r'"customer_id" or "email": a fifth or more'):
         purchases(export(some, customer_id="account", email="person", sku="goods"))
 
 
@@ -105,12 +105,14 @@ def test_a_shop_of_nearly_all_guests_must_say_so(till):
     assert purchases("orders.csv", mostly_guests=True)
 
 
-@pytest.mark.parametrize("name", ["Qty Sold", "Menge", "Quantité", "Quantity (net)", "line.qty"])
+@pytest.mark.parametrize(
+    "name", ["Qty Sold", "Count", "Menge", "Quantité", "Quantity (net)", "line.qty"]
+)
 def test_a_column_that_looks_like_the_quantity_is_it(name):
     assert bought(f"customer,sku,date,{name},Stock qty\nana,TEA,2026-03-14,3,90") == "ana 14 TEA 3"
 
 
-@pytest.mark.parametrize("names", ["Pack qty,Note", "Qty A,Qty B"])
+@pytest.mark.parametrize("names", ["Pack qty,Note", "No. of items,Note", "Qty A,Qty B"])
 def test_a_doubtful_quantity_is_a_question(names):
     rows = f"customer,sku,date,{names}\nana,TEA,2026-03-14,3,4"
     with pytest.raises(DataError, match=r"source\.columns\.quantity"):
@@ -162,12 +164,32 @@ def test_stand_ins_are_found_by_their_names_and_by_the_people_behind_them():
         people
     )
     rows = "0,a@b.co,TEA,2026-03-14\n0,b@b.co,TEA,2026-03-14\n7,c@b.co,JAM,2026-03-14"
-    for columns in ({}, {"user_id": "customer_id"}):
-        assert bought(f"customer_id,email,sku,date\n{rows}", columns=columns) == "7 14 JAM 1"
+    columns = {"user_id": "customer_id"}
+    assert bought(f"customer_id,email,sku,date\n{rows}", columns=columns) == "7 14 JAM 1"
+    rows = "1,Walk-in Customer,TEA,2026-03-14\n2,,TEA,2026-03-14\n3,N/A,TEA,2026-03-14"
+    assert bought(f"customer_id,customer_name,sku,date\n{rows}") == "2 14 TEA 1, 3 14 TEA 1"
+    for other, right in (("50231", ""), ("1", "0 14 TEA 3, ")):
+        rows = "0,TEA,2026-03-14\n" * 3 + f"{other},JAM,2026-03-14"
+        assert bought(f"customer,sku,date\n{rows}") == f"{right}{other} 14 JAM 1"
+
+
+def test_a_customer_that_pandas_wrote_as_a_float_is_the_same_and_stays_forgotten():
+    rows, forgotten = "customer,sku,date\n501.0,TEA,2026-03-14\n501,TEA,2026-03-14", Forgotten()
+    assert bought(rows) == "501 14 TEA 2"
+    forgotten.add("501.0")
+    assert bought(rows, forgotten=forgotten) == ""
+
+
+def test_files_that_go_by_different_kinds_of_id_are_a_question():
+    write("all/till.csv", "customer_id,email,sku,date\n7,a@b.co,TEA,2026-03-14")
+    write("all/web.csv", "email,sku,date\na@b.co,JAM,2026-03-14")
+    with pytest.raises(DataError, match=r'"customer_id" or "email", which web\.csv goes by'):
+        purchases("all")
+    assert len({row[0] for row in purchases("all", columns={"user_id": "email"})}) == 1
 
 
 PHONES = """email,phone,sku,date
-    ,+15550100,TEA,2026-03-14
+    ,+1 555-0100,TEA,2026-03-14
     ana@example.com,+15550100,JAM,2026-03-15
     ana@example.com,,OAT,2026-03-16
     ,+15550101,TEA,2026-03-14"""
@@ -194,9 +216,12 @@ def test_a_line_without_an_id_takes_the_only_one_that_its_name_has():
         b,2026-03-15,S,Tee,
         b,2026-03-16,M,Tee,
         c,2026-03-14,,Latte,Large
-        c,2026-03-15,L-S,Latte,Small"""
+        c,2026-03-15,L-S,Latte,Small
+        d,2026-03-14,0,Old jam,
+        d,2026-03-15,0,Old tea,"""
     assert bought(rows) == (
-        "a 14 T1 1, a 15 T1 1, b 14 Tee 1, b 15 S 1, b 16 M 1, c 14 Latte 1, c 15 L-S 1"
+        "a 14 T1 1, a 15 T1 1, b 14 Tee 1, b 15 S 1, b 16 M 1, c 14 Latte 1, c 15 L-S 1, "
+        "d 14 Old jam 1, d 15 Old tea 1"
     )
 
 

@@ -63,6 +63,15 @@ def test_the_remedies_for_the_refused_samples_work():
         """customer,date,description
         a,2026-03-14,"2 x Tea, 1 x Jam"
         b,2026-03-15,1 x Jam""",
+        """customer,date,description
+        a,2026-03-14,"Tea x2, Jam x1"
+        b,2026-03-15,Jam x1""",
+        """customer,date,sku,quantity
+        a,2026-03-14,"Tea,Jam","2,1"
+        b,2026-03-15,Jam,1""",
+        """customer,date,products
+        a,2026-03-14,"[{'sku': 'Tea', 'qty': 2}, {'sku': 'Jam', 'qty': 1}]"
+        b,2026-03-15,"[{'sku': 'Jam', 'qty': 1}]" """,
         """customer,date,sku,quantity
         a,2026-03-14,Tea|Jam,2|1
         b,2026-03-15,Jam,1""",
@@ -77,11 +86,16 @@ def test_the_remedies_for_the_refused_samples_work():
         a,2026-03-14,Tea,Jam,Tea
         b,2026-03-15,Jam,,""",
     ],
-    ids=["commas", "counts", "two lists", "records", "numbered", "first unnumbered"],
 )
 def test_several_items_in_a_row_get_a_query_that_works(rows):
     fixed = after_the_remedy(write("it's.csv", rows))
     assert brief(fixed) == "a 14 Jam 1, a 14 Tea 2, b 15 Jam 1"
+
+
+@pytest.mark.parametrize("cell", ["['Tea, green', 'Jam']", "1× Tea, green, 1× Jam"])
+def test_a_query_for_lists_keeps_a_comma_within_a_name(cell):
+    fixed = after_the_remedy(write("a.csv", f'customer,date,product\na,2026-03-14,"{cell}"'))
+    assert [row[2] for row in fixed] == ["Jam", "Tea, green"]
 
 
 def test_a_name_with_a_comma_is_one_item():

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def test_a_newer_export_cancels_a_line_and_a_view_does_not():
         ("part-00000-ab12-c000.csv", "part-00001-ab12-c000.csv", 2),
         ("part-00000-ab12-c000.csv", "part-00000-cd34-c000.csv", 1),  # a later job
         ("monday/part-00000.csv", "tuesday/part-00001.csv", 1),
-        ("data_0.parquet", "data_1.parquet", 2),
+        ("data_0.csv", "data_1.csv", 2),
         ("part.0.parquet", "part.1.parquet", 2),
         ("data_20260314.parquet", "data_20260315.parquet", 1),
         ("orders (1).csv", "orders (2).csv", 1),
@@ -60,6 +61,15 @@ def test_only_the_parts_of_one_job_can_share_a_line(first, second, quantity):
         path.parent.mkdir(parents=True, exist_ok=True)
         (line.to_csv if path.suffix == ".csv" else line.to_parquet)(path, index=False)
     assert brief(purchases("all")) == f"ana 14 TEA {quantity}"
+    os.utime(Path("all", first), (0, 0))  # left from an earlier night
+    assert brief(purchases("all")) == "ana 14 TEA 1"
+
+
+def test_a_folder_of_returns_or_abandoned_carts_holds_no_purchases():
+    for name in ("sales/03.csv", "returns/03.csv", "abandoned_checkouts.csv"):
+        write(f"all/{name}", f"{HEADER}\nana,TEA,2026-03-14,{3 if 'sales' in name else 1}")
+    os.utime("all/sales/03.csv", (0, 0))
+    assert brief(purchases("all")) == "ana 14 TEA 2"
 
 
 def test_a_folder_leaves_out_what_is_not_purchases_and_refuses_what_does_not_fit():

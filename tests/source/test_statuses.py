@@ -36,6 +36,10 @@ def kept(column, values, **source):
         ("State", "OR|Void|Texas", ""),
         ("Transaction Type", "Sale|Service", "Purchase"),
         ("Is Void", "N|FALSE|0", "Y|TRUE|1|x|Voided|2026-03-15"),
+        ("order_status_name", "Shipped|Fraud check passed", "Cancelled"),
+        ("Pmt Status", "Paid", "Declined"),
+        ("Member status", "Active|Expired", ""),
+        ("Return Status", "Rejected|Cancelled|Requested", "Approved"),
         ("purchased", "1", "0"),
         ("Refunded", "0|1|12.50", ""),
         ("Cancelled at", "0000-00-00 00:00:00|None|-", "2026-03-15 10:00"),
@@ -54,7 +58,8 @@ def test_settings_correct_a_status_and_end_the_warning():
     own = {"bought": ["Expired"], "not_bought": ["on-hold", "zzz"]}
     assert kept("status", values, **own) == {"paid", "expired"}
     with reading("orders.csv", **own) as (_, account):
-        assert not account.warnings()
+        assert not account.warnings(own["not_bought"])
+        assert "which no status column has" in account.warnings(["lapsed"])[0]
     assert kept("status", values, columns={"status": ""}) == set(values)
     assert kept("Lage", values, columns={"status": "lage"}) == {"paid", "On Hold", "zzz"}
 
@@ -132,6 +137,13 @@ def test_a_reversal_nets_out_on_its_own_day(rows, right):
             "1,a,14,TEA,1,2,void\n,,,JAM,1,3,\n2,b,14,TEA,1,2,paid\n,,,JAM,1,3,\n3,,14,TEA,1,2,paid\n,,,OAT,1,3,\n,,,Total,6,15,",
             "b 14 JAM 1, b 14 TEA 1",
         ),
+        # ... or sorted, so that the first row is no longer first
+        ("1,,,JAM,1,3,\n1,a,14,TEA,1,2,void\n2,b,14,TEA,1,2,paid", "b 14 TEA 1"),
+        # A void on a line of every order
+        ("1,a,14,TEA,1,2,void\n1,a,14,JAM,1,3,\n2,b,14,TEA,1,2,void", "a 14 JAM 1"),
+        # The date on every row, and the number and customer on the first
+        ("1,a,14,TEA,1,2,\n,,14,JAM,1,3,\n,,15,OAT,1,3,", "a 14 JAM 1, a 14 TEA 1"),
+        ("1,a,14,TEA,1,2,\n1,a,14,OAT,1,2,\n,,14,JAM,1,3,", "a 14 OAT 1, a 14 TEA 1"),
         # Only the customer
         (
             "1,a,14,TEA,1,2,\n1,,14,JAM,1,3,\n2,,14,OAT,1,3,\n1,,15,OAT,1,3,",
@@ -149,6 +161,11 @@ def test_an_orders_facts_reach_its_own_rows_and_no_others(rows, right):
     assert bought(rows) == right
     with reading("orders.csv") as (db, _):
         assert not len(db.table("broken_lines"))
+
+
+def test_a_void_stays_in_its_store():
+    rows = "N,1,a,2026-03-14,TEA,void\nS,1,a,2026-03-14,JAM,\nN,2,b,2026-03-14,TEA,paid"
+    assert bought(f"store,receipt,customer,date,sku,status\n{rows}") == "a 14 JAM 1, b 14 TEA 1"
 
 
 def test_another_store_or_hour_is_another_order():

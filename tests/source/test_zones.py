@@ -53,3 +53,12 @@ def test_sparks_int96_times_are_in_utc():
     )
     with pytest.raises(DataError, match="busy at midnight UTC"):
         purchases("orders.parquet")
+
+
+@pytest.mark.parametrize("file", ["orders.csv", "orders.parquet"])
+def test_a_columns_name_can_say_that_it_is_in_utc(file):
+    orders = pd.DataFrame(
+        {"user_id": ["a"], "sku": "milk", "created_at_utc": pd.Timestamp("2026-03-14 23:30")}
+    )
+    (orders.to_csv if file.endswith("csv") else orders.to_parquet)(file, index=False)
+    assert purchases(file, time_zone="Asia/Tokyo")[0][1] == "2026-03-15"
