@@ -14,7 +14,7 @@ from int2ba.source.numbers import read_numbers
 from int2ba.source.remedies import refuse_lists
 from int2ba.source.staging import Staged, refuse_bad_ids, stage
 from int2ba.source.status_columns import status_columns
-from int2ba.source.statuses import mark_lines, mark_orders, read_statuses
+from int2ba.source.statuses import carry_statuses, mark_lines, read_statuses
 from int2ba.source.tables import Table
 from int2ba.source.values import FIRST_ROWS
 
@@ -47,6 +47,7 @@ def read_lines(
     refuse_lists(staged, item.place)
     refuse_bad_ids(staged, found)
     statuses = read_statuses(staged, source)
+    mark_lines(staged, statuses)
     read_numbers(staged, source.decimal)
 
     for contact in contacts:
@@ -64,9 +65,8 @@ def read_lines(
         has_orders=table.has_orders,
         stand_ins=list(header.layout.stand_ins),
     )
-    mark_lines(staged, statuses)
     _carry_down(staged, found)
-    mark_orders(staged, statuses)
+    carry_statuses(staged, statuses)
     if found.keys() & {"parent_line_id", "product_type"}:
         step(db, "extract/child_lines")
     every_status = [status for of_a_column in statuses.values() for status in of_a_column]
@@ -109,11 +109,12 @@ def _carry_down(staged: Staged, found: dict[Column, int]) -> None:
     db.execute(
         f"create or replace temp view new_lines as from all_lines where row >= {staged.first_row}"
     )
-    [gaps] = step(db, "extract/gaps")
     is_numbered = "order_id" in found
-    if gaps["dateless"] or (is_numbered and gaps["unnumbered"]):
+    [gaps] = step(db, "extract/gaps", is_numbered=is_numbered)
+    if gaps["dateless"] or gaps["unnumbered"]:
         step(db, "extract/carry_dates", is_numbered=is_numbered)
     if gaps["nameless"]:
         [habit] = step(db, "extract/names_every_line", end=staged.first_row + FIRST_ROWS)
-        if not habit["names_every_line"]:
-            step(db, "extract/carry_customers")
+        # An export that repeats the address on each line may still give the phone only once.
+        if not habit["names_every_line"] or "phone" in found:
+            step(db, "extract/carry_customers", only_phones=habit["names_every_line"])

@@ -34,7 +34,6 @@ def settle_lines(db: Connection, account: Account, source: Source, forgotten: Fo
             digests=forgotten.digests,
             tails=["", ".0", *tails],
         )
-    step(db, "extract/classify")
     if sum(len(reading.staged.table.parts) for reading in account.transactions) > 1:
         step(db, "extract/overlaps")
     step(db, "extract/reversals")

@@ -41,7 +41,8 @@ _CANCELLED = _with_a_word(
 )
 _NOT_YET_A_SALE = _with_a_word(
     r"draft|quot(e|ation)|estimate|pro ?forma|incomplete|parked|suspended|saved|training"
-    r"|abandon|wish ?list|(test|cart|view|viewed)\b|entwurf|angebot|brouillon|devis|borrador|presupuesto"
+    r"|abandon|wish ?list|(test|cart|view|viewed)\b"
+    "|entwurf|angebot|brouillon|devis|borrador|presupuesto"
 )
 # The first that fits a cell says what it means, in any kind of status column.
 MEANINGS = (

@@ -1,11 +1,12 @@
 """Says what each status in a table means, and leaves out the rows that were not bought."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from int2ba.database import step
+from int2ba.database import literal, step
 from int2ba.errors import DataError
 from int2ba.settings import Source
 from int2ba.source import status_words as known
@@ -34,40 +35,50 @@ def read_statuses(staged: Staged, source: Source) -> Statuses:
     read = {}
     for column in status_columns(staged.header):
         _show(staged, column)
-        rows = step(staged.db, "extract/status_values", header=column.name, most=MOST_VALUES + 1)
+        rows = step(staged.db, "extract/status_values", header=column.name, most=MOST_VALUES + 2)
         counts = {row["cell"]: row["rows"] for row in rows}
+        if not counts.pop(None, 0):  # with no blank, there is nothing to carry down
+            column = replace(column, reach="line")
         if 0 < len(counts) <= MOST_VALUES and (found := _statuses(staged, column, counts, source)):
             read[column] = found
     return read
 
 
 def mark_lines(staged: Staged, statuses: Statuses) -> None:
-    for _ in _each_that_bars(staged, statuses):
-        step(staged.db, "extract/mark_lines")
+    """Makes the view `marked`: the dated rows, with what their own statuses say against them."""
+
+    def says(meaning: str) -> str:
+        listings = {
+            _cell(column): ", ".join(literal(s.value) for s in values if s.meaning == meaning)
+            for column, values in statuses.items()
+        }
+        tests = [f"{cell} in ({listing})" for cell, listing in listings.items() if listing]
+        return f"({' or '.join(tests) or 'false'}) is true"
+
+    barring = " ".join(f"when {says(m)} then '{m}'" for m in (NOT_A_SALE, CANCELLED, REFUNDED))
+    staged.db.execute(
+        "create or replace temp view marked as "
+        f"select *, case {barring} end as barred_as, {says(REVERSAL)} as is_reversal from dated"
+    )
 
 
-def mark_orders(staged: Staged, statuses: Statuses) -> None:
+def carry_statuses(staged: Staged, statuses: Statuses) -> None:
     """Takes a status that stands on an order's first row down its other rows."""
-    for column in _each_that_bars(staged, statuses):
-        if column.reach != "line" and step(staged.db, "extract/status_gaps"):
-            step(staged.db, "extract/carry_statuses", reach=column.reach)
-            step(staged.db, "extract/mark_lines")
-
-
-def _each_that_bars(staged: Staged, statuses: Statuses) -> Iterator[StatusColumn]:
     for column, values in statuses.items():
-        if barring := [
-            {"cell": s.value, "meaning": s.meaning} for s in values if s.meaning != BOUGHT
-        ]:
+        barring = [{"cell": s.value, "meaning": s.meaning} for s in values if s.meaning != BOUGHT]
+        if barring and column.reach != "line":
             _show(staged, column)
             staged.db.register("barring", pa.Table.from_pylist(barring))
-            yield column
+            step(staged.db, "extract/carry_statuses", reach=column.reach)
+
+
+def _cell(column: StatusColumn) -> str:
+    macro = {"time": "whether_set", "flag": "flag_of"}.get(column.kind)
+    return f"{macro}(text{column.place})" if macro else f"text{column.place}"
 
 
 def _show(staged: Staged, column: StatusColumn) -> None:
-    cell = f"text{column.place}"
-    macro = {"time": "whether_set", "flag": "flag_of"}.get(column.kind, "said")
-    staged.view("status_cells", cell=f"{macro}({cell})", written=cell)
+    staged.view("status_cells", cell=f"said({_cell(column)})", written=f"text{column.place}")
 
 
 def _statuses(

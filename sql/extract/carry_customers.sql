@@ -20,12 +20,14 @@ with lines as (
 )
 select led.row, head, heads.user_id, heads.phone
 from led join lines as heads on heads.row = head
-where led.user_id is null
+where led.user_id is null and (heads.user_id = heads.phone or not $only_phones)
     and (heads.run = led.run or (heads.is_summary and led.minute is not distinct from heads.minute))
     and coalesce(led.store = heads.store, true)
     and coalesce(abs(led.minute - heads.minute) <= 30, true);
 
-update all_lines set user_id = above.user_id, phone = above.phone
+update all_lines set
+    user_id = above.user_id, phone = above.phone,
+    left_out = if(above.user_id is null, left_out, nullif(left_out, 'no customer'))
 from named_above as above
 where all_lines.row = above.row;
 

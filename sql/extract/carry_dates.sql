@@ -29,7 +29,8 @@ with numbers as (
     from lines
 ), habit as (
     -- In an export that repeats an order's facts on each line, a row without any is just broken.
-    select count(*) filter (own_head is null and left_out is null) >= count(*) filter (repeats_the_row_above)
+    select count(*) filter (own_head is null and left_out is distinct from 'not a sale')
+        >= count(*) filter (repeats_the_row_above)
         as is_grouped
     from led
 )
@@ -44,6 +45,7 @@ where led.own_head is null and led.left_out is distinct from 'not a sale' and if
 
 update all_lines set
     user_id = heads.user_id, phone = heads.phone, day = heads.day, minute = heads.minute,
+    left_out = if(heads.user_id is null, all_lines.left_out, nullif(all_lines.left_out, 'no customer')),
     order_id = heads.order_id, store = coalesce(all_lines.store, heads.store),
     unreadable = coalesce(all_lines.unreadable, if(heads.day is null, heads.unreadable, null))
 from continued join new_lines as heads on heads.row = head

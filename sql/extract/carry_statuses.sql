@@ -41,10 +41,12 @@ from reaching
 group by all
 having arg_max(reaches, export);
 
-create or replace temp table blanks as
-select row, carried.cell
-from order_lines join carried using ("order", user_id, day)
-where order_lines.cell is null and coalesce(order_lines.store = carried.store, true);
-
--- The rows that are now to be marked.
-create or replace temp view status_cells as from blanks;
+update all_lines set
+    quantity = if(meaning = 'reversal', -abs(quantity), quantity),
+    left_out = if(meaning = 'reversal', 'refund', meaning)
+from (
+    select row, meaning
+    from order_lines join carried using ("order", user_id, day) join barring on barring.cell = carried.cell
+    where order_lines.cell is null and coalesce(order_lines.store = carried.store, true)
+) as blanks
+where all_lines.row = blanks.row and (left_out is null or meaning = 'not a sale');

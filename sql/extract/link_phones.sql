@@ -1,9 +1,10 @@
--- Someone who gave only a phone number goes by it, or by the one address that it has come with.
-update all_lines set user_id = coalesce(known.user_id, known.phone)
+-- Someone who gave only a phone number goes by the one address that it has come with, if any.
+update all_lines set user_id = known.user_id
 from (
-    select phone, if(count(distinct user_id) = 1, min(user_id), null) as user_id
+    select phone, min(user_id) as user_id
     from all_lines
-    where phone is not null
+    where user_id <> phone and not is_guests_name(user_id)
     group by phone
+    having min(user_id) = max(user_id)
 ) as known
-where all_lines.user_id is null and all_lines.phone = known.phone;
+where all_lines.user_id = all_lines.phone and all_lines.phone = known.phone;

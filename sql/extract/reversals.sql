@@ -1,9 +1,17 @@
--- What a customer gives back on the day of buying it was not bought.
 create temp table returns as
-select user_id, day, item_id, quantity, amount
+select row, user_id, day, item_id, quantity, amount, left_out
 from all_lines
-where left_out in ('refund', 'cancelled') and user_id is not null and (quantity < 0 or amount < 0);
+where (quantity < 0 or amount < 0) and coalesce(left_out, 'refund') in ('refund', 'cancelled');
 
+-- Money that goes back is no purchase, unless these are books in which every sale is negative.
+delete from returns
+where quantity > 0 and (select count(*) from returns where quantity > 0) > (
+    select count(*) from all_lines where amount > 0 and exists (from returns where quantity > 0)
+);
+
+update all_lines set left_out = 'refund' where row in (select row from returns where left_out is null);
+
+-- What a customer gives back on the day of buying it was not bought.
 create temp table reversed as
 with sales as (
     select row, user_id, day, item_id, try_cast(quantity as decimal(18, 6)) as units, amount, left_out

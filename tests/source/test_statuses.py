@@ -190,3 +190,19 @@ def test_a_variants_parent_in_the_catalogue_is_not_its_parent_line():
         "order_id,customer,date,sku,parent_item_id\n1,a,2026-03-14,TEE-M,TEE\n1,a,2026-03-14,CAP,"
     )
     assert bought(rows) == "a 14 CAP 1, a 14 TEE-M 1"
+
+
+def test_an_order_by_phone_has_its_first_rows_number_and_status():
+    rows = """Name,Email,Financial Status,Created at,Lineitem name,Phone
+        #1,a@b.co,paid,2026-03-14,Tea,
+        #1,a@b.co,,2026-03-14,Jam,
+        #2,a@b.co,paid,2026-03-15,Tea,
+        #2,a@b.co,,2026-03-15,Jam,
+        #3,a@b.co,voided,2026-03-16,Tea,
+        #3,a@b.co,,2026-03-16,Jam,
+        #4,,paid,2026-03-14,Tea,+100
+        #4,,,2026-03-14,Jam,
+        #5,,voided,2026-03-15,Tea,+100
+        #5,,,2026-03-15,Jam,+100"""
+    assert bought(rows).startswith("+100 14 Jam 1, +100 14 Tea 1, a@b.co 14 Jam 1")
+    assert left_out("orders.csv") == {"cancelled": 4}

@@ -63,7 +63,8 @@ def test_a_smaller_history_can_be_accepted(home, shop):
 def test_ordinary_retail_data_passes(shop):
     usual = shop.frame[shop.frame.purchased_at != day(98)]
     rush = frame(*((f"c{n}", 99, "i1 i2") for n in range(140))).assign(quantity=1)
-    returns, guests = usual[:50].assign(quantity=-1, amount=-2.0), usual[:70].assign(user_id=None)
+    returns = usual[:50].assign(quantity=-1, amount=-2.0, purchased_at=day(98))
+    guests = usual[:70].assign(user_id=None)
     items = shop.catalogue.to_pandas()
     items.loc[:30, "category"] = None
     run = int2ba.run(pd.concat([usual, rush, returns, guests]), items, model="trend").run
@@ -73,9 +74,9 @@ def test_ordinary_retail_data_passes(shop):
 
 
 def test_oddities_only_warn(shop):
-    thin = frame(("c1", 100, "I1")).assign(quantity=1, amount=-1.0)
+    thin = frame(("c1", 100, "I1")).assign(quantity=1)
     items = shop.catalogue.to_pandas().assign(category=None, price=[-1.0] + [1.0] * 299)
-    run = int2ba.run(pd.concat([shop.frame, thin]), items).run
+    run = int2ba.run(pd.concat([shop.frame.assign(amount=-1.0), thin]), items).run
     assert [warning.split('"')[1] for warning in sorted(run.warnings)] == [
         "Most items have a category",
         "No item has a negative price",
