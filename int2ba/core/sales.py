@@ -1,5 +1,6 @@
 """Each item's sales day by day, and the shop's trading days."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -29,12 +30,14 @@ class Sales(NamedTuple):
     @classmethod
     def from_baskets(cls, baskets: Baskets, items: int) -> Self:
         by_day = np.argsort(baskets.day, kind="stable")
-        start = offsets(_count_days(baskets, by_day, items))
-        day, totals = _add_up(baskets, by_day, repeat_gaps(baskets, items), start)
         basket_start = offsets(np.bincount(baskets.item, minlength=items))
-        holders = _holders(baskets, by_day, basket_start)
+        with ThreadPoolExecutor(1) as pool:  # each of these loops mostly waits on memory
+            gaps = pool.submit(repeat_gaps, baskets, items)
+            holders = pool.submit(_holders, baskets, by_day, basket_start)
+            start = offsets(_count_days(baskets, by_day, items))
+            day, totals = _add_up(baskets, by_day, gaps.result(), start)
         open_day, visitors = np.unique(baskets.day, return_counts=True)
-        return cls(start, day, totals, basket_start, holders, open_day, visitors)
+        return cls(start, day, totals, basket_start, holders.result(), open_day, visitors)
 
     def trend_day(self, today: int) -> int:
         """The last day before `today` that was not far below the usual volume.

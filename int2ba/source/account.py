@@ -41,6 +41,7 @@ class Account:
     others: list[Reading] = field(default_factory=list)  # items and exclusions
     orders: list[str] = field(default_factory=list)  # the tables that were joined to the lines
     passed_over: dict[str, str] = field(default_factory=dict)  # files and sheets, with the reason
+    lost_sheets: list[str] = field(default_factory=list)  # those of them that look like sales
 
     def place(self, row: int) -> str:
         staged = next(
@@ -63,8 +64,10 @@ class Account:
             for word in not_bought
             if wording(word) not in seen
         ]
-        return unseen + [
+        lost = [f"{name} is not read: {self.passed_over[name]}." for name in self.lost_sheets]
+        unknown = [
             f'"{column}" has a status that Int2Ba does not know, on {rows:,} of its rows. '
             "`int2ba check` shows what was made of it, and how to settle that."
             for column, rows in guessed.items()
         ]
+        return lost + unseen + unknown

@@ -16,7 +16,7 @@ from int2ba.source.staging import Staged
 MAX_DAYS = 50_000
 MOST_FAILURES = 50  # in a row. Trying every language on a cell that is no date is slow.
 SPREADSHEET_EPOCH = date(1899, 12, 30)
-_THREE_NUMBERS = re.compile(r"(?<!\w)\d{1,4}[-./_ ]+\d\d?[-./_ ]+\d{1,4}(?!\d)")
+_THREE_NUMBERS = re.compile(r"\D*(?<!\w)(\d{1,4}([-./_ ]+)\d\d?\2\d{1,4})(?!\d)")
 _ORDERS = {
     "day-first": ("%d %m %Y", "%d %m %y"),
     "month-first": ("%m %d %Y", "%m %d %y"),
@@ -24,13 +24,11 @@ _ORDERS = {
 }
 
 Spellings = Mapping[str, int]  # a file's distinct date texts, less the time, with their first rows
-Readings = dict[
-    str, dict[str, date]
-]  # for each order of day, month and year: the texts that fit it
+Readings = dict[str, dict[str, date]]  # for each of the orders, the texts that fit it
 
 
 def read_dates(staged: Staged, place: int, date_format: str | None, time_zone: str | None) -> None:
-    """Makes the table `days`: the shop's day and minute for each date text of each part."""
+    """Makes the table `days`: the shop's own time for each date text of each part."""
     db, column = staged.db, staged.table.names[place]
     [size] = step(db, "extract/date_spellings")
     if size["days"] > MAX_DAYS:
@@ -106,7 +104,7 @@ def _reader_of_words() -> Callable[[str], date | None]:
 
 def _numbers(text: str) -> str:
     """A date in figures, without a weekday or whatever else stands around it."""
-    return "".join(_THREE_NUMBERS.findall(text)[:1])
+    return found[1] if (found := _THREE_NUMBERS.match(text)) else ""
 
 
 def _in_figures(text: str, formats: Iterable[str]) -> date | None:

@@ -79,7 +79,9 @@ def tables_of_lines(settings: Settings, opening: Opening, account: Account) -> l
         refuse_numbered_columns(table, opening.header(table.names))
     kinds = list(zip(tables, are_orders(tables, opening), strict=True))
     orders = [*(completed(t, opening) for t in named), *(t for t, is_orders in kinds if is_orders)]
-    lines = _fitting_sheets([table for table, is_orders in kinds if not is_orders], orders, opening)
+    lines = _fitting_sheets(
+        [table for table, is_orders in kinds if not is_orders], orders, opening, account
+    )
     account.orders = [table.name for table in orders]
     return with_orders(lines, orders, opening) if orders else lines
 
@@ -104,7 +106,9 @@ def _opened(
     raise DataError(f"{parts[-1].name} has no header and no rows.")
 
 
-def _fitting_sheets(tables: list[Table], orders: list[Table], opening: Opening) -> list[Table]:
+def _fitting_sheets(
+    tables: list[Table], orders: list[Table], opening: Opening, account: Account
+) -> list[Table]:
     """A workbook also has sheets of notes and sums. A file that does not fit is an error."""
 
     def lacks(table: Table) -> list[Column]:
@@ -122,6 +126,8 @@ def _fitting_sheets(tables: list[Table], orders: list[Table], opening: Opening) 
         if lacks(table) and all(p.sheet is not None and p.file in books for p in table.parts):
             why = f"it has no column for {' or '.join(lacks(table))}"
             opening.passed_over.update(dict.fromkeys((part.name for part in table.parts), why))
+            if len(lacks(table)) == 1 and opening.header(table.names).places("quantity"):
+                account.lost_sheets += [part.name for part in table.parts]
         else:
             kept.append(table)
     return kept

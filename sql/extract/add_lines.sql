@@ -45,9 +45,9 @@ select
     case when moment is null then purchased_at_text when ordered is null then quantity_text end,
     case
         when moment is null and (
-            item is null or purchased_at_text = $date_header or is_total(purchased_at_text)
+            item is null or purchased_at_text = $date_header or purchased_at_text ilike '%total%'
             or (is_dateless and order_id is null and (
-                is_total(item) or is_total(user_id)
+                is_total(item) or is_total(user_id) or user_id ilike '% total'
                 or (user_id is null and $has_quantities and coalesce(written_quantity, total) is null)
             ))
         ) then 'not a sale'

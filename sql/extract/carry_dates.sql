@@ -14,7 +14,7 @@ with numbers as (
     from new_lines, numbers
 ), led as (
     select
-        row, export, user_id, order_id, day, minute, own_head, left_out,
+        row, export, user_id, item_id, order_id, day, minute, own_head, left_out,
         if(
             order_id is null,
             last_value(own_head ignore nulls) over (partition by export order by row),
@@ -39,6 +39,7 @@ from led join lines as heads on heads.row = head, habit
 where led.own_head is null and led.left_out is distinct from 'not a sale' and if(
     led.order_id is null,
     is_grouped and led.user_id is null
+        and lower(led.item_id) is distinct from lower(heads.item_id || ' total')  -- a spreadsheet's subtotal
         and (led.day is null or (led.day = heads.day and led.minute is not distinct from heads.minute)),
     led.user_id is null or led.user_id = heads.user_id
 );

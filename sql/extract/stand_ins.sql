@@ -1,4 +1,5 @@
 -- Ids under which a shop books everyone that it does not know.
+
 -- Such as 0, 99999 or R's NA. Any of them can be a real customer's too.
 create temp macro could_be_filler(id) as regexp_full_match(id, '0*[01]|9{3,}|NA');
 

@@ -75,15 +75,15 @@ create or replace temp macro key_of(text) as if(text is null, null, hash(text));
 
 create or replace temp macro order_key(cell) as key_of(nullif(ltrim(whole_id(said(cell)), '#0'), ''));
 
--- A report's sums, which can stand in any column. "Total 0% yoghurt" is not one.
+-- A report's sums, which can stand in any column. "Total 0% yoghurt" and "Colgate Total" are none.
 create or replace temp macro is_total(cell) as
-    regexp_full_match(cell, '(?i)(grand |sub ?-?)?totals?( for .*|:)?|.* total|summe|gesamt\w*');
+    regexp_full_match(cell, '(?i)(grand |sub ?-?)?totals?( for .*|:)?|summe|gesamt\w*');
 
 -- As a shop calls everyone that it does not know.
 create or replace temp macro is_guests_name(id) as regexp_full_match(
     id,
-    '(?i)\W*(walk\W?ins?|guests?|anon(ym(ous|e)?)?|none|n/a|unknown|undefined|not (set|specified)|blank|<na>'
+    '(?i)[^\pL\pN]*(walk\W?ins?|guests?|anon(ym(ous|e)?)?|none|n/a|unknown|undefined|not (set|specified)|blank|<na>'
     || '|(no|default|generic|retail|general|counter|pos|cash|public|unknown|anonymous|guest|walk\W?in)[\W_]*(customer|client|user|sales?|account|checkout|name|guest)s?'
-    || '|cash|non\W?member|invalid request|laufkund\w+|barverkauf|client (de passage|comptoir)|consumidor final|p[uú]blico (en )?general|散客)?\W*'
+    || '|cash|non\W?member|invalid request|laufkund\w+|barverkauf|client (de passage|comptoir)|consumidor final|p[uú]blico (en )?general|散客)?[^\pL\pN]*'
     || '|-1|0{8}[0-]+|(guest|walk\W?in|no\W?e?-?mail|no\W?reply|none|anonymous|unknown|point-of-sale-integration)@.*'
 );

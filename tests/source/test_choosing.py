@@ -158,7 +158,7 @@ def test_a_real_customer_0_and_a_daily_wholesale_account_stay(till):
 
 def test_stand_ins_are_found_by_their_names_and_by_the_people_behind_them():
     names = ["Walk-in Customer", "GUEST", "Cash Sale", "n/a", "-1", "noemail@example.com"]
-    people = ["Guest House Ltd", "Cash & Carry", "NA", "0", "Walker"]
+    people = ["Guest House Ltd", "Cash & Carry", "NA", "0", "Walker", "张三", "Иван"]
     rows = "".join(f"{name},TEA,2026-03-14\n" for name in names + people)
     assert [row[0] for row in purchases(write("a.csv", "customer,sku,date\n" + rows))] == sorted(
         people

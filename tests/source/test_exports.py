@@ -157,6 +157,11 @@ def test_doubtful_dates_are_a_question(cells, message):
         days(*cells)
 
 
+def test_a_time_with_dots_is_not_taken_for_the_date():
+    assert days("14-MAR-26 09.10.11") == []
+    assert days("14-MAR-26 09.10.11", date_format="%d-%b-%y %H.%M.%S") == ["2026-03-14"]
+
+
 def test_a_date_format_answers_it():
     assert days("01/02/2026 10:00", date_format="%m/%d/%Y %H:%M") == ["2026-01-02"]
 

@@ -132,11 +132,15 @@ def test_sheets_with_other_columns_are_all_read_and_one_of_returns_nets_out():
         Web=[[*header, "Amount", "Order ID"], ["ana", "TEA", day, 3, 9, 1]],
         Till=[header, ["bo", "JAM", day, 1]],
         Returns=[header, ["ana", "TEA", day, 1]],
+        Kiosk=[["Kunde", *header[1:]], ["cy", "TEA", day, 1]],
         Items=[["sku", "category"], ["TEA", "drinks"]],
     )
     with reading(file, items=file) as (db, account):
         assert db.sql("select item_id, category from item_lines").fetchall() == [("TEA", "drinks")]
-        assert list(account.passed_over) == ["orders.xlsx (Items)"]
+        assert list(account.passed_over) == ["orders.xlsx (Kiosk)", "orders.xlsx (Items)"]
+        assert account.warnings() == [
+            "orders.xlsx (Kiosk) is not read: it has no column for user_id."
+        ]
     assert brief(purchases(file)) == "ana 14 TEA 2, bo 14 JAM 1"
 
 

@@ -144,6 +144,8 @@ def test_a_reversal_nets_out_on_its_own_day(rows, right):
         # The date on every row, and the number and customer on the first
         ("1,a,14,TEA,1,2,\n,,14,JAM,1,3,\n,,15,OAT,1,3,", "a 14 JAM 1, a 14 TEA 1"),
         ("1,a,14,TEA,1,2,\n1,a,14,OAT,1,2,\n,,14,JAM,1,3,", "a 14 OAT 1, a 14 TEA 1"),
+        ("1,a,14,TEA,1,2,\n,,,Colgate Total,1,3,", "a 14 Colgate Total 1, a 14 TEA 1"),
+        ("1,a,14,TEA,1,2,\n,,,TEA Total,1,2,", "a 14 TEA 1"),
         # Only the customer
         (
             "1,a,14,TEA,1,2,\n1,,14,JAM,1,3,\n2,,14,OAT,1,3,\n1,,15,OAT,1,3,",
