@@ -7,12 +7,16 @@ that system's ways to list what nobody bought.
 # ruff: noqa: E501
 
 import json
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import int2ba
 from int2ba import DataError
 from int2ba.source.layouts import LAYOUTS
 from tests.exports import brief, purchases, reading, write
+from tests.shops import day as day_of
 
 RIGHT = "ana 04 JAM 1, ana 04 TEA 2, bo 15 JAM 1"
 
@@ -342,3 +346,37 @@ def test_every_layout_is_tried():
 def test_a_layout_knows_the_order_of_its_dates():
     rows = EXPORTS["Etsy sold order items"].split("\n")[:3]
     assert brief(purchases(write("orders.csv", "\n".join(rows)))) == "ana 04 501 2"
+
+
+def test_a_night_plans_the_same_from_a_shops_own_exports_as_from_clean_rows(shop):
+    clean = shop.frame.sort_values(["purchased_at", "user_id"], ignore_index=True)
+    order = clean.groupby(["purchased_at", "user_id"]).ngroup() + 1
+    lines = pd.DataFrame(
+        {
+            "Order ID": order,
+            "Email": clean.user_id,
+            "Financial Status": "PAID",
+            "Created at": clean.purchased_at,
+            "Lineitem quantity": clean.quantity,
+            "Lineitem name": clean.item_id,
+            "Lineitem variant": None,
+        }
+    )
+    cancelled = lines.assign(
+        **{"Order ID": -order, "Financial Status": "refunded", "Lineitem name": "Oats"}
+    )
+    walk_ins = lines.assign(**{"Order ID": order + 100_000, "Email": "walk-in"})
+    lines = pd.concat([lines, cancelled, walk_ins], ignore_index=True)
+    day = lines["Created at"]
+    lines.loc[lines["Order ID"].duplicated(), ["Email", "Financial Status", "Created at"]] = None
+    Path("export").mkdir()
+    lines[day < day_of(60)].to_csv("export/1.csv", index=False)
+    lines[day >= day_of(30)].to_csv("export/2.csv", index=False, sep=";")
+
+    plans = [
+        int2ba.run(source, home=home, model="buy-again").next_baskets[
+            ["user_id", "rank", "item_id", "probability"]
+        ]
+        for home, source in (("a", clean.drop(columns="amount")), ("b", "export"))
+    ]
+    assert len(plans[0]) and plans[0].equals(plans[1])
