@@ -120,6 +120,8 @@ class CustomerChooser(Chooser):
         yield from super()._own_faults(place)
         if (own := self.values.profile(place)).is_like_staff:
             yield f"has only {own.values} values in {own.days:,} days, as a clerk's id does"
+        elif self._is_doubtful(place) and own.values == 1 and own.orders_a_day > 1:
+            yield "is the same on every order, as a clerk's id is"
 
     def _faults_beside(self, place: int, rival: int) -> Iterator[str]:
         yield from super()._faults_beside(place, rival)

@@ -73,9 +73,8 @@ _ATTRIBUTES: dict[Column, Ranks] = {
 }
 _RETURNED = "refunded returned"
 
-EMAILS = joined(f"_ {_CUSTOMER} user billing shipping contact", "email emailaddress") | {
-    "emailbilling"
-}
+EMAILS = joined(f"_ {_CUSTOMER} user billing shipping contact", "email emailaddress")
+EMAILS |= {"emailbilling"}
 PHONES = joined(f"_ {_CUSTOMER} contact", "phone phonenumber phoneno mobile telephone")
 PEOPLES_NAMES = joined(_CUSTOMER, "name fullname")
 LISTS_OF_ITEMS = words("items products skus")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 MOST_NAMES, LONGEST = 90, 40
+# A lower-case word, a spreadsheet's error, a dash, or what could be a date.
 _HARMLESS = re.compile(
     r"[a-z]{1,12}|#[A-Z/0]+[!?]|\W{1,3}|\d{1,4}([-./ ]\d{1,4}){0,2}(?<![\d\W]{11})"
 )

@@ -23,8 +23,8 @@ def _refusal(table: Table, cause: str, remedy: str, /, **parts: str) -> DataErro
     if table.parts[0].sheet is not None:
         cause += f" Save the sheet as {table.parts[0].file.with_suffix('.csv').name}, in UTF-8."
     return DataError(
-        f"{table.name}: {cause} Save this query as orders.sql, and name that file instead:"
-        f"\n\n{query}"
+        f"{table.name}: {cause} Save this query as orders.sql, name that file instead, and see "
+        f"that `int2ba check --print` gives the rows that you expect:\n\n{query}"
     )
 
 

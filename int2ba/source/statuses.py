@@ -84,7 +84,7 @@ def _show(staged: Staged, column: StatusColumn) -> None:
 def _statuses(
     staged: Staged, column: StatusColumn, counts: Mapping[str, int], source: Source
 ) -> list[Status]:
-    """None if the column turns out to hold something else."""
+    """Empty if the column turns out to hold something else."""
     said = {cell: known.wording(cell) for cell in counts}
     found = _meanings(column, set(said.values()), staged.header.layout)
     bought = set(map(known.wording, source.bought)) & set(said.values())
@@ -97,12 +97,12 @@ def _statuses(
     is_event, bars = column.kind == "event", set(found.values()) - {BOUGHT}
     is_mostly_unknown = 2 * sum(counts[cell] for cell in unknown) > sum(counts.values())
     are_amounts = column.kind == "flag" and any(cell[-1].isdigit() for cell in unknown)
-    if column.is_vague and (is_mostly_unknown or are_amounts):
+    # S and R may well be sale and return, whatever the column is called. S, M and L are sizes.
+    are_codes = column.kind == "row type" and all(len(cell) <= 2 for cell in unknown)
+    is_vague = column.is_vague and not (are_codes and {"R", "V"} & {*unknown} and len(said) <= 3)
+    if is_vague and (is_mostly_unknown or are_amounts):
         return []
-    are_codes = all(len(cell) <= 2 for cell in unknown)
-    is_harmless = (column.is_vague and not is_event) or (
-        column.kind == "row type" and not are_codes
-    )
+    is_harmless = (is_vague and not is_event) or (column.kind == "row type" and not are_codes)
     if unknown and not bars and is_harmless:
         return []  # an "Order type" is often just pickup or delivery
     if (is_event and unknown and BOUGHT not in found.values()) or (len(unknown) > 1 and not found):

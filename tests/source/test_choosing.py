@@ -80,6 +80,11 @@ def test_a_column_that_is_not_what_it_says_is_a_question(till, columns, question
     assert purchases("orders.csv", columns=answer)
 
 
+def test_one_user_on_every_order_is_a_question_even_in_a_short_file():
+    with pytest.raises(DataError, match="the same on every order"):
+        bought("user_id,order_id,sku,date\n2,1,TEA,2026-03-14\n2,2,JAM,2026-03-14")
+
+
 def test_the_first_rows_of_a_large_shop_do_not_condemn_a_column(till, monkeypatch):
     first_visits = till.sort_values("date").drop_duplicates("person")
     monkeypatch.setattr(values, "FIRST_ROWS", len(first_visits))

@@ -74,6 +74,9 @@ def test_statuses_and_events_in_code_are_a_question():
     with pytest.raises(DataError, match=r'"Order status" are purchases.*source\.not_bought'):
         kept("Order status", "AX")
     assert kept("Order status", "AX", not_bought="x") == {"A"}
+    with pytest.raises(DataError, match='"Type" are purchases'):
+        kept("Type", "SR")
+    assert kept("Type", "SML") == set("SML")
     with pytest.raises(DataError, match=r'"behavior_type" are purchases.*source\.bought'):
         kept("behavior_type", "1234")
     assert kept("behavior_type", "1234", bought=[4]) == {"4"}
