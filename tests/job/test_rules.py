@@ -138,7 +138,9 @@ def test_the_model_copes_when_every_item_is_blocked(home, shop):
     ("available", "planned"), [(None, {"milk", "slow"}), ("12", {"milk", "slow", "gone"})]
 )
 def test_an_item_that_plainly_stopped_selling_is_not_planned(available, planned):
-    baskets = [(f"c{n}", d, "milk gone" if d < 30 else "milk") for n in range(5) for d in range(60)]
+    baskets = [
+        (f"c{n}", d, "milk gone" if d < 30 else "milk") for n in range(12) for d in range(60)
+    ]
     items = pd.DataFrame({"item_id": ["gone"], "available": [available]})
     results = int2ba.run(frame(*baskets, ("c0", 2, "slow"), ("c0", 20, "slow")), items)
     assert set(results.next_baskets.item_id) == planned
