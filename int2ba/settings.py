@@ -1,6 +1,7 @@
 """One strict model of the settings: `int2ba.toml`, then the environment, then flags."""
 
 import codecs
+import json
 import os
 import tomllib
 from pathlib import Path
@@ -200,6 +201,11 @@ def problems(error: ValidationError) -> str:
         + ("unknown key" if problem["type"] == "extra_forbidden" else problem["msg"])
         for problem in error.errors()[:5]
     )
+
+
+def as_toml(value: str | list[str]) -> str:
+    """As it would be written in int2ba.toml."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """What `int2ba check` prints."""
 
 import csv
-import json
 import sys
-from collections.abc import Iterable
 
 from int2ba.cli.views import say, table
 from int2ba.database import sql_text, step
+from int2ba.settings import as_toml
 from int2ba.source.account import Reading
 from int2ba.source.layouts import BOUGHT, CANCELLED, NOT_A_SALE, REFUNDED, REVERSAL
 from int2ba.source.statuses import Status
@@ -51,7 +50,7 @@ def show_reading(checked: Checked) -> None:
         say(f"Orders, joined to their lines by their numbers: {name}\n")
     for name, why in account.passed_over.items():
         say(f"Passed over {name}: {why}.\n")
-    _show_statuses([status for reading in account.transactions for status in reading.statuses])
+    _show_statuses(account.statuses)
     _show_rows(checked)
     _show_stand_ins(checked)
     _show_charges(checked)
@@ -102,7 +101,7 @@ def _show_statuses(statuses: list[Status]) -> None:
     for key, is_bought in (("bought", True), ("not_bought", False)):
         these = [s for s in shown if (s.meaning == BOUGHT) == is_bought]
         examples = [s.value for s in these if s.is_guess] or [s.value for s in these[:1]]
-        say(f"{key} = {_toml(examples)}")
+        say(f"{key} = {as_toml(examples)}")
     say("")
 
 
@@ -154,7 +153,7 @@ def _show_stand_ins(checked: Checked) -> None:
     )
     say(
         "To keep one that is a real customer, add it under [source] in int2ba.toml, as in:\n"
-        f"real_customers = {_toml([found[0]['user_id']])}\nName any others in stand_ins.\n"
+        f"real_customers = {as_toml([found[0]['user_id']])}\nName any others in stand_ins.\n"
     )
 
 
@@ -165,12 +164,8 @@ def _show_charges(checked: Checked) -> None:
             ["Item", "Name", "Baskets", "It"],
             ([r["item_id"], r["name"], f"{r['baskets']:,}", r["why"]] for r in charges),
         )
-        ids = _toml(row["item_id"] for row in charges)
+        ids = as_toml([row["item_id"] for row in charges])
         say(f"To leave them out, add this under [source] in int2ba.toml:\nignore_items = {ids}")
-
-
-def _toml(texts: Iterable[str]) -> str:
-    return json.dumps(list(texts), ensure_ascii=False)
 
 
 def print_purchases(checked: Checked) -> None:

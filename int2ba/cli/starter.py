@@ -1,6 +1,5 @@
 """Writes a commented settings file for one export."""
 
-import json
 import os
 import re
 from contextlib import suppress
@@ -12,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from int2ba.atomic import write_text
 from int2ba.database import connect
 from int2ba.errors import DataError, UsageError
-from int2ba.settings import Column, Settings, Source
+from int2ba.settings import Column, Settings, Source, as_toml
 from int2ba.source.account import Account
 from int2ba.source.columns import Header
 from int2ba.source.files import find_files
@@ -40,7 +39,7 @@ def write_starter(transactions: Path, items: Path | None, file: Path) -> str | N
     if file.exists():
         raise UsageError(f"{file} exists. Edit it, or name another file with --config.")
     settings = Settings(source=Source(transactions=transactions, items=items))
-    find_files(transactions.expanduser())
+    find_files(transactions.expanduser())  # a wrong path is an error, not a question
     question = None
     with TemporaryDirectory() as folder:
         try:
@@ -62,7 +61,7 @@ def write_starter(transactions: Path, items: Path | None, file: Path) -> str | N
     templates = Environment(
         loader=PackageLoader(__package__, "."), undefined=StrictUndefined, trim_blocks=True
     )
-    templates.filters["toml"] = _toml
+    templates.filters["toml"] = as_toml
     text = templates.get_template("starter.toml.jinja").render(
         transactions=os.path.relpath(transactions.expanduser(), file.parent),
         items=items and os.path.relpath(items.expanduser(), file.parent),
@@ -95,7 +94,3 @@ def _best(headers: list[Header], column: Column) -> list[str]:
     ranks = None if column in BY_VALUES else 1
     names = (h.names[n] for h in headers for rank in h.places(column)[:ranks] for n in rank)
     return list(dict.fromkeys(names))
-
-
-def _toml(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

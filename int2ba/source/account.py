@@ -43,6 +43,10 @@ class Account:
     passed_over: dict[str, str] = field(default_factory=dict)  # files and sheets, with the reason
     lost_sheets: list[str] = field(default_factory=list)  # those of them that look like sales
 
+    @property
+    def statuses(self) -> list[Status]:
+        return [status for reading in self.transactions for status in reading.statuses]
+
     def place(self, row: int) -> str:
         staged = next(
             r.staged
@@ -55,9 +59,9 @@ class Account:
     def warnings(self, not_bought: Sequence[str] = ()) -> list[str]:
         """They are stored with the run, so they quote no value from a file."""
         guessed: Counter[str] = Counter()
-        for status in (s for reading in self.transactions for s in reading.statuses if s.is_guess):
+        for status in (s for s in self.statuses if s.is_guess):
             guessed[status.column] += status.rows
-        seen = {wording(s.value) for reading in self.transactions for s in reading.statuses}
+        seen = {wording(status.value) for status in self.statuses}
         unseen = [
             f'source.not_bought names "{word}", which no status column has. If another column has '
             "it, name that in source.columns.status."

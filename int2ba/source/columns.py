@@ -74,6 +74,9 @@ class Header:
     def is_one_of(self, place: int, names: set[str]) -> bool:
         return not names.isdisjoint(spellings(self.names[place]))
 
+    def is_email(self, place: int) -> bool:
+        return "email" in plain(self.names[place])
+
     def is_in_utc(self, place: int) -> bool:
         """Whether the times in a column are, although they do not say so themselves."""
         return self.layout.in_utc or plain(self.names[place]).endswith(("utc", "gmt"))
@@ -113,9 +116,7 @@ class Header:
     def require(self, file: str) -> None:
         """Refuses a header that lacks a column which is required, or which the user named."""
         for column in (*self.schema.required, *filter(self.chosen.get, self.chosen)):
-            if column in self.chosen and self.find(self.chosen[column]):
-                continue
-            if column not in self.chosen and self.places(column):
+            if self.places(column):
                 continue
             wanted = f' "{self.chosen[column]}"' if self.chosen.get(column) else ""
             raise DataError(f"{file}: no column{wanted} for {column}{self._advice(column)}")

@@ -13,6 +13,7 @@ import duckdb
 
 from int2ba.database import connect, literal, step
 from int2ba.errors import DataError, UnreachableError, UsageError
+from int2ba.source.nesting import flattened
 from int2ba.source.quoting import without_rows
 from int2ba.source.tables import Opening, Part, Table
 from int2ba.text import decoded
@@ -58,7 +59,8 @@ def _table(part: Part, file: Path, opening: Opening) -> Table:
     rows = db.sql(f"select 0, * from {shop}.{found['path']}")
     named = replace(part, name=f"{part.name} ({found['label']})")
     as_sql = f"read_duckdb({literal(file)}, table_name = {literal(found['name'])})"
-    return Table([named], found["header"], rows, list(map(str, rows.types[1:])), as_sql)
+    types = list(map(str, rows.types[1:]))
+    return flattened(Table([named], found["header"], rows, types, as_sql), opening)
 
 
 def _result(file: Path, opening: Opening) -> Path:

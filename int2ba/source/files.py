@@ -14,7 +14,6 @@ from int2ba.errors import DataError
 from int2ba.source.databases import open_databases, open_queries
 from int2ba.source.delimited import csv_fault, open_csv
 from int2ba.source.json_files import open_json
-from int2ba.source.nesting import flattened
 from int2ba.source.parquet import open_parquet
 from int2ba.source.quoting import without_rows
 from int2ba.source.tables import Opening, Part, Table
@@ -105,10 +104,10 @@ def open_tables(parts: Sequence[Part], opening: Opening) -> list[Table]:
         name = part.file.name.lower()
         suffix = Path(Path(name).stem if name.endswith(PACKED) else name).suffix
         kinds.setdefault(OPENERS.get(suffix, open_csv), []).append(part)
-    tables = []
+    tables: list[Table] = []
     for opener, same in kinds.items():
         with naming_faults(same):
-            tables += [flattened(table, opening) for table in opener(same, opening)]
+            tables += opener(same, opening)
     return tables
 
 

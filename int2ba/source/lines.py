@@ -9,7 +9,7 @@ from int2ba.source.account import Reading
 from int2ba.source.choosing import CustomerChooser, ItemChooser
 from int2ba.source.columns import Header
 from int2ba.source.dates import read_dates
-from int2ba.source.names import EMAILS, ITEMS_NAMES, PEOPLES_NAMES, plain
+from int2ba.source.names import EMAILS, ITEMS_NAMES, PEOPLES_NAMES
 from int2ba.source.numbers import read_numbers
 from int2ba.source.remedies import refuse_lists
 from int2ba.source.staging import Staged, refuse_bad_ids, stage
@@ -91,7 +91,7 @@ def _by_name(table: Table, header: Header) -> dict[Column, int]:
 
 def _without_idle(header: Header, found: dict[Column, int]) -> dict[Column, int]:
     """Drops the columns that only help beside another, which this table lacks."""
-    by_email = "email" in plain(header.names[found["user_id"]]) or "phone" in header.chosen
+    by_email = header.is_email(found["user_id"]) or "phone" in header.chosen
     idle = {
         "phone": not by_email,
         "time": found.get("time") == found["purchased_at"],

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from int2ba.errors import DataError
+from int2ba.source.nesting import flattened
 from int2ba.source.tables import Opening, Part, Table, path_list, pattern_for
 
 # Its name, its type, and whether it holds Spark's INT96 times, which are in UTC without saying so.
@@ -33,7 +34,8 @@ def open_parquet(parts: Sequence[Part], opening: Opening) -> Iterator[Table]:
             if (zone := getattr(kind, "tz", None)) not in (None, "UTC", "+00:00")
         }
         names, types = [name for name, _, _ in fields], list(map(str, rows.types[1:]))
-        yield Table(same, names, rows, types, f"read_parquet({pattern_for(same)})", zones)
+        as_sql = f"read_parquet({pattern_for(same)})"
+        yield flattened(Table(same, names, rows, types, as_sql, zones), opening)
 
 
 def _fields(file: Path) -> tuple[Field, ...]:

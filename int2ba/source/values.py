@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from int2ba.database import step
-from int2ba.source.names import plain
 from int2ba.source.staging import Staged
 
 FIRST_ROWS = 200_000  # nearly always enough to show that a column is what it says
@@ -25,7 +24,6 @@ class Profile(NamedTuple):
 
     @property
     def is_always_new(self) -> bool:
-        """Even a shop of one-time buyers sees one in fifty again."""
         is_ample = self.values >= MANY_VALUES and self.days >= MANY_DAYS
         return is_ample and self.recurring <= self.values / 200
 
@@ -78,5 +76,5 @@ class Values:
         return step(staged.db, f"extract/{name}", rows=rows, header=staged.table.names[place])[0]
 
     def _cell(self, place: int) -> str:
-        by_phone = self._phone is not None and "email" in plain(self._staged.table.names[place])
+        by_phone = self._phone is not None and self._staged.header.is_email(place)
         return f"coalesce(text{place}, text{self._phone})" if by_phone else f"text{place}"

@@ -177,6 +177,11 @@ def test_json_files_need_not_have_the_same_keys():
     assert brief(purchases("all")) == "501 14 TEA 1"
 
 
+def test_a_float_id_in_json_is_whole_beside_other_lists():
+    order = ORDER | {"customer": {"id": 7}, "line_items": [{"sku": 11.0}]}
+    assert brief(purchases(write("a.jsonl", json.dumps(order)))) == "7 14 11 1"
+
+
 def test_nested_parquet_is_flattened():
     pd.DataFrame([ORDER | {"customer": {"id": 7}}]).to_parquet("orders.parquet")
     assert brief(purchases("orders.parquet")) == "7 14 007 1.25, 7 14 JAM 2"
