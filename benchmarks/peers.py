@@ -10,7 +10,7 @@ from int2ba.core.arrays import Flags, Ints, row_numbers
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.features.shop import shop_day
 from int2ba.core.history import History
-from int2ba.core.planning import RANKS
+from int2ba.core.plans import RANKS
 from int2ba.core.scoring import ItemLists, Model, Scorer, Scores
 from int2ba.models.default.examples import Describer
 from int2ba.models.default.head import Examples

@@ -19,7 +19,7 @@ from int2ba.core.days import day_number
 from int2ba.core.history import History
 from int2ba.core.holdout import last_training_day
 from int2ba.core.metrics import basket_f1, f1, recall
-from int2ba.core.planning import RANKS
+from int2ba.core.plans import RANKS
 from int2ba.core.replay import Asked, hits, rank_visits, replay
 from int2ba.core.returns import outlook
 from int2ba.core.scoring import Model
@@ -63,7 +63,7 @@ def next_visit(history: History, days: range) -> list[Row]:
         came = np.diff(everything.only((everything.day >= day) & (everything.day < day + 7)).start)
         spans = day - known.day[known.start[:-1]], day - known.day.min()
         rates = [1 - (1 - np.diff(known.start) / span) ** 7 for span in spans]
-        chances = np.array([outlook(known, day).within_week, *rates])
+        chances = np.array([outlook(known, history.sales.open_days(day)).within_week, *rates])
         errors.append(((chances - (came[is_customer] > 0)) ** 2).mean(axis=1))
     ours, *theirs = np.mean(errors, axis=0).tolist()
     rivals = "own rate since the first visit", "own rate over all the data"

@@ -7,7 +7,7 @@ from airflow.sdk import DAG, Asset, CronTriggerTimetable, Param, conf, task
 
 from int2ba import scheduling
 from int2ba.job import STAGES
-from int2ba.settings import TrainMode, load_settings
+from int2ba.settings import Change, TrainMode, load_settings
 
 settings = load_settings()
 DEFAULT_QUEUE = conf.get("operators", "default_queue")
@@ -23,7 +23,7 @@ TASKS = {
 }
 
 
-def night(dag_id: str, description: str, cron: str, train: str) -> DAG:
+def night(dag_id: str, description: str, cron: str, train: str | None = None) -> DAG:
     form = {
         "as_of": Param(
             None,
@@ -32,9 +32,22 @@ def night(dag_id: str, description: str, cron: str, train: str) -> DAG:
             title="Day to plan for",
             description="Empty: today, or the day after the last purchase if that is earlier.",
         ),
-        "train": Param(train, type="string", enum=list(get_args(TrainMode)), title="Training"),
+        "train": Param(
+            scheduling.USUAL_TRAINING,
+            type="string",
+            enum=[scheduling.USUAL_TRAINING, *get_args(TrainMode)],
+            title="Training",
+            description=f"Usual is {train or settings.train}. Full or finetune lifts a hold.",
+        ),
         "deploy": Param(True, type="boolean", title="Update the endpoint"),
         "allow_shrink": Param(False, type="boolean", title="Accept a much smaller history"),
+        "accept": Param(
+            None,
+            type=["null", "array"],
+            examples=list(get_args(Change)),
+            title="Accept a change in the data",
+            description="The check that stopped the last run names it.",
+        ),
     }
     zone = settings.time_zone.key if settings.time_zone else "UTC"
     with DAG(
@@ -48,27 +61,35 @@ def night(dag_id: str, description: str, cron: str, train: str) -> DAG:
         max_active_runs=1,
         tags={"int2ba"},
     ) as dag:
-        run_id: Any = task(task_id=STAGES[0])(scheduling.extract)()
+        run: Any = task(task_id=STAGES[0], multiple_outputs=False)(scheduling.extract)(train)
         for name in STAGES[1:]:
-            run_id = task(
+            run = task(
                 task_id=name,
+                multiple_outputs=False,
                 queue=GPU_QUEUE if name == "train" else DEFAULT_QUEUE,
                 outlets=LIVE if name == "publish" else [],
-            )(scheduling.stage)(name, run_id)
+            )(scheduling.stage)(name, run)
     return dag
 
 
-nightly = night(
-    "int2ba_nightly", "Plans every customer's next basket.", settings.nightly_cron, settings.train
-)
+nightly = night("int2ba_nightly", "Plans every customer's next basket.", settings.nightly_cron)
 weekly = night("int2ba_weekly", "Retrains the model from scratch.", settings.weekly_cron, "full")
 
 with DAG(
     "int2ba_rollback",
     description="Restores the previous model, results and endpoint, and puts training on hold.",
+    params={
+        "run": Param(
+            None,
+            type=["null", "string"],
+            title="Run to undo",
+            description="Empty: the one that is live now.",
+        )
+    },
     default_args=TASKS,
     max_active_runs=1,
     is_paused_upon_creation=False,
     tags={"int2ba"},
 ) as rollback:
-    task(outlets=LIVE)(scheduling.restore)() >> task(task_id="deploy")(scheduling.deploy_restored)()
+    home: Any = task(outlets=LIVE)(scheduling.restore)()
+    task(task_id="deploy")(scheduling.deploy_restored)(home)

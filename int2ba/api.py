@@ -16,7 +16,7 @@ from int2ba.endpoint.answers import answers, question
 from int2ba.endpoint.request import read_request
 from int2ba.errors import DataError, UsageError
 from int2ba.job import Order, run_job
-from int2ba.settings import Settings, load_settings
+from int2ba.settings import Settings, accepted, load_settings
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
 from int2ba.store.records import Run
@@ -49,6 +49,7 @@ def run(
     as_of: date | str | None = None,
     config: Path | str | None = None,
     allow_shrink: bool = False,
+    accept: Iterable[str] = (),
     deploy: bool = True,
     **settings: Any,
 ) -> Results:
@@ -56,7 +57,7 @@ def run(
     with _settings(transactions, items, config, settings) as chosen:
         order = Order(
             as_of=_day(as_of),
-            allow_shrink=allow_shrink,
+            accept=accepted(_listed(accept), allow_shrink),
             deploy=deploy,
             asked_training=settings.get("train"),
         )
@@ -85,7 +86,7 @@ class Planner:
     """The model and history that were live when it was loaded. It answers as the endpoint does."""
 
     def __init__(self, home: Home) -> None:
-        self._release = Release(home, home.require_published())
+        self._release = Release.published(home, home.require_published())
 
     def plan(
         self,

@@ -25,6 +25,14 @@ class UnreachableError(DataError, PassingError):
     """The shop's database did not answer, or is locked."""
 
 
+class DamagedError(Int2BaError):
+    """A file in the home folder is missing or cannot be read."""
+
+    @classmethod
+    def at(cls, path: object) -> "DamagedError":
+        return cls(f"{path} is damaged or missing. `int2ba run` publishes anew without it.")
+
+
 class TrainingError(Int2BaError):
     """A model gave numbers that are not finite."""
 

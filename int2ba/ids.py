@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 MAX_ID_LENGTH = 1000
+PADDING = "0'"  # what a spreadsheet takes from the front of an id, or puts there
 
 
 def item_id(text: str) -> str:

@@ -7,7 +7,7 @@ in its own process, so between two stages its run keeps the home by a short leas
 import importlib
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
@@ -15,8 +15,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from int2ba.atomic import write_text
 from int2ba.errors import BusyError, Int2BaError, UsageError
-from int2ba.settings import Settings
+from int2ba.settings import Change, Settings
+from int2ba.store import unfinished
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.pruning import prune
@@ -36,11 +38,12 @@ class Order:
 
     as_of: date | None = None
     scheduled: bool = False
-    allow_shrink: bool = False
+    accept: Collection[Change] = ()
     deploy: bool = True
     asked_training: str | None = None  # the mode, if given for this run and not by the settings
     key: str | None = None  # a scheduler's name for the run, the same on every attempt
     due: datetime = field(default_factory=now)
+    has_ended: Callable[[str], bool] = lambda key: False  # asks the scheduler about another run
 
 
 class Trial(NamedTuple):
@@ -79,26 +82,27 @@ def trial_run(settings: Settings, stages: Sequence[str]) -> Iterator[Trial]:
 
 
 def begin(settings: Settings, order: Order) -> str:
-    """Opens a run for a scheduler, and returns its id for `run_stage`."""
+    """Opens a run for a scheduler, and returns its id for `run_stage`. It keeps these settings."""
     home = home_for(settings)
     with home.locked():
-        return _begin(home, settings, order).id
+        run = _begin(home, settings, order)
+        write_text(home.folder(run).settings, settings.model_dump_json())
+    return run.id
 
 
-def run_stage(settings: Settings, run_id: str, stage: str) -> Run:
-    home = Home(settings.home)
+def run_stage(home: Home, run_id: str, stage: str) -> Run:
     with home.locked(wait=30):
         run, releases = home.run(run_id), home.live().releases
         if run_id in releases[-1:] and stage == "deploy":
-            _perform(home, settings, run, stage)
+            _perform(home, Settings(home=home.root), run, stage)
         elif run_id in releases or run.status in ("published", "rolled back"):
             if run_id == home.runs()[-1].id:
                 settle(home)  # it may have been killed just after publishing
             log.info(f"Run {run_id} was published. To plan again, repeat it from the first task.")
-        elif not home.folder(run).path.exists():
+        elif not (kept := home.folder(run).settings).exists():
             raise Int2BaError(f"A later run or a rollback replaced run {run_id}. Start a new run.")
         else:
-            _perform(home, settings, run, stage)
+            _perform(home, Settings.model_validate_json(kept.read_bytes()), run, stage)
     return run
 
 
@@ -109,23 +113,30 @@ def home_for(settings: Settings) -> Home:
 
 
 def _begin(home: Home, settings: Settings, order: Order) -> Run:
+    today = order.due.astimezone(settings.time_zone or LAST_ZONE_ON_EARTH).date()
+    tomorrow = now().astimezone(settings.time_zone).date() + timedelta(days=1)
+    if order.as_of and order.as_of > tomorrow:
+        raise UsageError(f"Cannot plan for {order.as_of}: the latest day is tomorrow, {tomorrow}.")
     runs = home.runs()
     for last in runs[-1:]:
-        between_stages = last.status == "running" and last.stage is None
-        if between_stages and last.key not in (None, order.key) and now() - last.updated_at < LEASE:
-            raise BusyError(
-                f"{last.key} is under way in {home.root}. Try again when it has finished."
-            )
+        _respect_lease(last, order)
     settle(home)
+    if unfinished.being_forgotten(home):
+        from int2ba.stages.forget import finish_forgetting
 
-    today = order.due.astimezone(settings.time_zone or LAST_ZONE_ON_EARTH).date()
+        try:
+            finish_forgetting(home)
+        except Int2BaError as error:  # tonight's plans leave them out all the same
+            log.warning(f"An `int2ba forget` is still unfinished. {error}")
+
     # An attempt whose data was sound has fixed the day for every later attempt at the same run.
     fixed = (r.as_of for r in runs if order.key and r.key == order.key and "validate" in r.seconds)
     run = Run(
-        id=f"{int(runs[-1].id) + 1 if runs else 1:06}",
+        id=home.next_run_id(),
         key=order.key,
         scheduled=order.scheduled,
-        allow_shrink=order.allow_shrink,
+        deploy=order.deploy,
+        accept=sorted(set(order.accept)),
         lifts_hold=order.asked_training in ("full", "finetune") and not order.scheduled,
         today=today,
         as_of=order.as_of or next(fixed, None),
@@ -134,6 +145,17 @@ def _begin(home: Home, settings: Settings, order: Order) -> Run:
     # Whoever takes the home over prunes the folder, which ends this run's claim.
     home.folder(run).path.mkdir()
     return run
+
+
+def _respect_lease(last: Run, order: Order) -> None:
+    between_stages, end = last.status == "running" and last.stage is None, last.updated_at + LEASE
+    if not (between_stages and last.key and last.key != order.key and now() < end):
+        return
+    if not order.has_ended(last.key):
+        raise BusyError(
+            f"{last.key} is under way. Try again when it has finished. If it was ended in Airflow, "
+            f"trigger the next run there, or wait until {end:%H:%M} UTC."
+        )
 
 
 def _perform(home: Home, settings: Settings, run: Run, stage: str) -> None:

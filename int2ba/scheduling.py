@@ -4,25 +4,29 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 from airflow.sdk import get_current_context
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from airflow.sdk.exceptions import AirflowFailException, AirflowRuntimeError, AirflowSkipException
 
 from int2ba import job
 from int2ba.errors import Int2BaError, PassingError
-from int2ba.settings import Settings, load_settings
+from int2ba.settings import Settings, accepted, load_settings
+from int2ba.store.home import Home
 
 log = logging.getLogger(__name__)
 
+USUAL_TRAINING = "usual"  # in the form: as on schedule, which lifts no hold
+
 
 @contextmanager
-def _task() -> Iterator[tuple[Settings, dict[str, Any], Any]]:
-    """Gives (settings, the form's values, the DAG run). Faults that cannot pass are not retried."""
+def _task() -> Iterator[tuple[dict[str, Any], Any]]:
+    """Gives (the form's values, the DAG run). Faults that cannot pass are not retried."""
     context = get_current_context()
-    form = dict(context["params"])
     try:
-        yield load_settings(train=form.get("train")), form, context["dag_run"]
+        yield dict(context["params"]), context["dag_run"]
     except PassingError:
         raise
     except Int2BaError as error:
@@ -34,37 +38,55 @@ def _key(dag_run: Any) -> str:
     return f"{dag_run.dag_id}/{dag_run.run_id}"
 
 
-def extract() -> str:
-    """Opens the run and returns its id. Its day is the one on which it starts, however late; once
-    cleared, the one that it was due on. A logical date may be missing."""
-    with _task() as (settings, form, dag_run):
+def _has_ended(key: str) -> bool:
+    """Airflow tells no task when it times a run out, or when someone marks it or deletes it."""
+    dag_id, _, run_id = key.partition("/")
+    try:
+        return get_current_context()["ti"].get_dagrun_state(dag_id, run_id) in ("failed", "success")
+    except AirflowRuntimeError as error:
+        return (error.error.detail or {}).get("status_code") == HTTPStatus.NOT_FOUND
+
+
+def extract(usual_training: str | None) -> dict[str, str]:
+    """Opens the run and returns where it is. Its day is the one on which it starts, however late;
+    once cleared, the one that it was due on. A logical date may be missing."""
+    with _task() as (form, dag_run):
+        asked = None if form["train"] == USUAL_TRAINING else form["train"]
+        settings = load_settings(train=asked or usual_training)
         order = job.Order(
             as_of=date.fromisoformat(form["as_of"]) if form["as_of"] else None,
             scheduled=dag_run.run_type != "manual",
-            allow_shrink=form["allow_shrink"],
-            asked_training=form["train"],
+            accept=accepted(form["accept"] or [], form["allow_shrink"]),
+            deploy=form["deploy"],
+            asked_training=asked,
             key=_key(dag_run),
             due=dag_run.run_after if dag_run.clear_number else dag_run.start_date,
+            has_ended=_has_ended,
         )
-        return job.run_stage(settings, job.begin(settings, order), "extract").id
+        run = job.run_stage(Home(settings.home), job.begin(settings, order), "extract")
+        return {"home": str(settings.home), "id": run.id}
 
 
-def stage(name: str, run: str) -> str:
-    with _task() as (settings, form, _):
+def stage(name: str, run: dict[str, str]) -> dict[str, str]:
+    with _task() as (form, _):
         if name == "deploy" and not form["deploy"]:
             raise AirflowSkipException("Deploying was switched off for this run.")
-        return job.run_stage(settings, run, name).id
+        job.run_stage(Home(Path(run["home"])), run["id"], name)
+        return run
 
 
-def restore() -> None:
-    from int2ba.stages.rollback import rollback
+def restore() -> str:
+    """Returns the home."""
+    from int2ba.stages.rollback import Undo, rollback
 
-    with _task() as (settings, _, dag_run):
-        rollback(settings, _key(dag_run))
+    with _task() as (form, dag_run):
+        settings = load_settings()
+        rollback(settings, Undo(form["run"], dag_run.run_after, _key(dag_run)))
+        return str(settings.home)
 
 
-def deploy_restored() -> None:
+def deploy_restored(home: str) -> None:
     from int2ba.stages.deploy import deploy
 
-    with _task() as (settings, _, _):
-        deploy(settings)
+    with _task():
+        deploy(Settings(home=Path(home)))

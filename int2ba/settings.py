@@ -4,8 +4,9 @@ import codecs
 import json
 import os
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -19,6 +20,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
+from int2ba.core.days import NamedDays
 from int2ba.errors import UsageError
 from int2ba.text import decoded
 
@@ -37,6 +39,7 @@ ModelName = Literal[
     "popular",
 ]
 TrainMode = Literal["auto", "full", "finetune", "none"]
+Change = Literal["shrink", "growth", "ids", "prices", "stock"]
 Device = Literal["auto", "cpu", "cuda"]
 Column = Literal[
     "user_id",
@@ -149,12 +152,21 @@ class Settings(BaseSettings):
     device: Device = "auto"
     seed: int = Field(default=0, ge=0, lt=2**32)
     time_zone: ZoneInfo | None = None
+    closed_days: Labels = []
     source: Source = Source()
     rules: Rules = Rules()
     checks: Checks = Checks()
     serving: Serving = Serving()
     airflow: Airflow = Airflow()
     ray: Ray = Ray()
+
+    @field_validator("closed_days", mode="before")
+    @classmethod
+    def _readable_days(cls, days: Any) -> list[str]:
+        """TOML reads a date without quotes as a date."""
+        names = list(map(str, days if isinstance(days, list | tuple) else [days]))
+        NamedDays(names)
+        return names
 
     # With no time zone, the schedule is in UTC, where yesterday is over everywhere at noon.
     @property
@@ -201,6 +213,14 @@ def problems(error: ValidationError) -> str:
         + ("unknown key" if problem["type"] == "extra_forbidden" else problem["msg"])
         for problem in error.errors()[:5]
     )
+
+
+def accepted(words: Iterable[str], shrink: bool = False) -> list[Change]:
+    """The changes that a user names, with commas or one by one."""
+    named: list[Any] = " ".join(words).lower().replace(",", " ").split() + ["shrink"] * shrink
+    for word in set(named) - set(get_args(Change)):
+        raise UsageError(f'Cannot accept "{word}". Choose from {", ".join(get_args(Change))}.')
+    return named
 
 
 def as_toml(value: str | list[str]) -> str:

@@ -13,7 +13,7 @@ from benchmarks.speed.plain_paper import PlainPaper
 from benchmarks.speed.timing import Figures, Row, Shop, apart, medians, seconds, shown, times
 from int2ba.core.history import History
 from int2ba.core.holdout import last_training_day, thinned
-from int2ba.core.planning import RANKS
+from int2ba.core.plans import RANKS
 from int2ba.core.replay import replay
 from int2ba.models.learning import Lesson
 from int2ba.models.papers.intention2basket import Intention2Basket

@@ -1,5 +1,6 @@
 """Commands that change what is published."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,7 @@ from int2ba.cli.options import (
     Seed,
     Transactions,
 )
-from int2ba.settings import ModelName, TrainMode, load_settings
+from int2ba.settings import ModelName, TrainMode, accepted, load_settings
 
 app = typer.Typer()
 
@@ -47,8 +48,12 @@ def run(
         bool, Option("--scheduled", help="For cron: fail if the source has gone stale.")
     ] = False,
     allow_shrink: Annotated[
-        bool, Option("--allow-shrink", help="Accept a history much smaller than the last one.")
+        bool, Option("--allow-shrink", help="The same as --accept shrink.")
     ] = False,
+    accept: Annotated[
+        list[str] | None,
+        Option(help="A change in the data that is real: shrink, growth, ids, prices or stock."),
+    ] = None,
     deploy: Annotated[bool, Option(help="Update the endpoint, if one is running.")] = True,
 ) -> None:
     """Run the nightly job: extract, validate, train, gate, plan, publish and deploy."""
@@ -61,7 +66,7 @@ def run(
     order = Order(
         as_of=as_of.date() if as_of else None,
         scheduled=scheduled,
-        allow_shrink=allow_shrink,
+        accept=accepted(accept or [], allow_shrink),
         deploy=deploy,
         asked_training=train,
     )
@@ -69,12 +74,18 @@ def run(
 
 
 @app.command()
-def rollback(home: HomeOption = None, config: Config = None) -> None:
+def rollback(
+    run: Annotated[
+        str | None, Argument(help="The run to undo. Naming it makes a repeat do nothing.")
+    ] = None,
+    home: HomeOption = None,
+    config: Config = None,
+) -> None:
     """Restore the previous model, results and endpoint, and put training on hold."""
-    settings = load_settings(config, home=home)
+    settings, asked_at = load_settings(config, home=home), datetime.now(UTC)
     from int2ba.stages import deploy, rollback
 
-    rollback.rollback(settings)
+    rollback.rollback(settings, rollback.Undo(run, asked_at))
     deploy.deploy(settings)
 
 
@@ -86,9 +97,6 @@ def forget(
 ) -> None:
     """Remove a customer from everything that is kept, and from all later runs."""
     settings = load_settings(config, home=home)
-    from int2ba.stages import deploy, forget
+    from int2ba.stages.forget import forget
 
-    try:
-        forget.forget(settings, user)
-    finally:  # a file that could not be cleaned must not keep them at the endpoint
-        deploy.deploy(settings)
+    forget(settings, user)

@@ -26,8 +26,10 @@ def show(
 
 @app.command()
 def status(home: HomeOption = None, config: Config = None) -> None:
-    """Show what is published and how the last runs went. Exits 1 if the last one failed."""
-    if not views.show_status(Home(load_settings(config, home=home).home)):
+    """Show what is published and how the last runs went. Exits 1 if anything is amiss."""
+    from int2ba.cli.status import show_status
+
+    if not show_status(Home(load_settings(config, home=home).home)):
         raise typer.Exit(1)
 
 

@@ -16,8 +16,6 @@ from int2ba.store.reading import read_results
 from int2ba.store.records import Run
 from int2ba.terminal import printable, stdout
 
-RECENT_RUNS = 10
-
 
 def say(text: str) -> None:
     stdout.print(printable(text), soft_wrap=True)
@@ -88,41 +86,3 @@ def show_comparison(comparison: dict[str, Any]) -> None:
         say(f"{plan}, {kind} items ({rows[0]['baskets']:,} baskets)")
         lines = groupby(rows, itemgetter("metric", "k"))
         table(["", *comparison["models"]], ([f"{m}@{k}", *map(cell, own)] for (m, k), own in lines))
-
-
-def show_status(home: Home) -> bool:
-    """Returns whether all is well."""
-    runs, published = home.runs(), home.published()
-    if not runs:
-        raise Int2BaError(f"Nothing has run in {home.root}. Start with `int2ba run`.")
-    if home.was_killed(runs[-1]):
-        runs[-1].status = "interrupted"
-    if published:
-        say(
-            f"Published: plans for {published.customers:,} customers on {published.as_of}, "
-            f"by {published.model_version}, in {home.results}\n{published.reason}\n"
-        )
-        if home.live().held:
-            say("Training is on hold since a rollback. Resume with `int2ba run --train full`.\n")
-        show_accuracy(published)
-    table(
-        ["Run", "Started (UTC)", "As of", "Status", "Training", "Model version", "Seconds"],
-        (
-            [
-                run.id,
-                f"{run.started_at:%Y-%m-%d %H:%M}",
-                run.as_of,
-                run.status + (f" in {run.stage}" if run.stage else ""),
-                run.training,
-                run.model_version,
-                f"{sum(run.seconds.values()):.0f}",
-            ]
-            for run in runs[-RECENT_RUNS:]
-        ),
-    )
-    last = runs[-1]
-    for warning in last.warnings:
-        say(f"Warning: {warning}")
-    if last.error:
-        say(f"Run {last.id} failed in {last.stage}: {last.error}")
-    return not last.error and last.status != "interrupted"

@@ -6,6 +6,9 @@ import numpy as np
 
 from int2ba.core.arrays import Flags, Floats, Ints, compiled, offsets, spans
 
+# An outsize basket is this many times the size of the shop's large ones, and no usual size either.
+OUTSIZE_TIMES, NEVER_OUTSIZE = 5, 100
+
 
 class Baskets(NamedTuple):
     """Customers own runs of baskets in date order; baskets own runs of lines in item order."""
@@ -49,11 +52,20 @@ class Baskets(NamedTuple):
     def sizes(self, baskets: Ints) -> Ints:
         return self.line_start[baskets + 1] - self.line_start[baskets]
 
+    def ordinary(self, baskets: Ints) -> Ints:
+        """These, less any as outsize as a test order of the whole catalogue. Such a basket stays in
+        its customer's history, but says nothing about what sells, and nothing learns from it."""
+        if not len(baskets):
+            return baskets
+        sample = np.arange(0, len(self.day), len(self.day) // 10_000 + 1)
+        large = np.sort(self.sizes(sample))[99 * (len(sample) - 1) // 100]
+        return baskets[self.sizes(baskets) <= max(NEVER_OUTSIZE, OUTSIZE_TIMES * large)]
+
     def returning(self, first_day: int, last_day: int) -> Ints:
-        """The baskets of these days, both included, that are not their customer's first."""
+        """The ordinary baskets of these days, both included, but for each customer's first."""
         chosen = (self.day >= first_day) & (self.day <= last_day)
         chosen[self.start[:-1][np.diff(self.start) > 0]] = False
-        return np.flatnonzero(chosen)
+        return self.ordinary(np.flatnonzero(chosen))
 
     def owners(self, baskets: Ints) -> Ints:
         return np.searchsorted(self.start, baskets, side="right") - 1

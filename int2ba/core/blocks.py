@@ -8,8 +8,7 @@ from typing import TypeVar
 import torch
 
 from int2ba.core.arrays import keep_freed_memory
-
-BLOCK = 256  # visits
+from int2ba.core.scoring import BLOCK
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

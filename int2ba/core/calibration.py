@@ -9,7 +9,8 @@ from scipy.special import expit, log_expit
 from int2ba.core.arrays import Flags, Floats, Ints
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.metrics import basket_f1
-from int2ba.core.ranking import NO_ITEM, Ranked
+from int2ba.core.plans import NO_ITEM
+from int2ba.core.ranking import Ranked
 
 KNOT_QUANTILES = (0.3, 0.7, 0.93)
 LEAST_SLOPE = 0.001

@@ -10,6 +10,7 @@ from int2ba.core.scoring import ItemLists
 from int2ba.core.vocabulary import Vocabulary
 
 GROUPS = ("category", "department")
+LINES = pa.schema(dict.fromkeys(("user_id", "item_id", "category"), pa.large_string()))
 
 
 def folded(labels: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -22,27 +23,43 @@ def group_numbers(history: History) -> Ints:
 
     So one list can bar items and whole groups. The first number of each kind stands for "none".
     """
-    category = history.attributes["category"] + len(history.items)
-    return np.column_stack(
-        [category, history.attributes["department"] + category.max() + 1]
-    ).astype(np.int32)
+    return np.column_stack([history.attributes[name] for name in GROUPS]) + no_groups(history)
+
+
+def no_groups(history: History) -> Ints:
+    """(2,) the numbers of no category and of no department."""
+    return len(history.items) + np.array([0, len(history.labels["category"]) + 1], np.int32)
+
+
+def barred_groups(history: History, labels: pa.Array | pa.ChunkedArray) -> pa.Table:
+    """Rows of a folded label and a group that it bars: its own, and "none" of the same kind, since
+    an item without a category could be in any."""
+    labels, parts = Vocabulary.of(labels).ids, []
+    nones = no_groups(history)
+    for name, none in zip(GROUPS, nones, strict=True):
+        own = folded(history.labels[name].ids)
+        groups = pa.table({"label": own, "barred": none + 1 + np.arange(len(own), dtype=np.int32)})
+        groups = groups.filter(pc.is_in(own, labels))
+        parts += [groups, groups.set_column(1, "barred", [np.full(len(groups), none)])]
+    unseen = labels.filter(pc.invert(pc.is_in(labels, pa.concat_tables(parts)["label"])))
+    finest = nones[0 if len(history.labels["category"]) else 1]
+    parts.append(pa.table({"label": unseen, "barred": np.full(len(unseen), finest)}))
+    return pa.concat_tables(parts)
 
 
 def exclusions_of(history: History, lines: pa.Table) -> tuple[Vocabulary, ItemLists]:
     """From rows of user_id with an item_id, or else a category or department."""
     customers = Vocabulary.of(lines["user_id"])
-    by_item = lines["item_id"].is_valid()
     rows = pa.table(
-        {"customer": customers.encode(lines["user_id"]), "label": folded(lines["category"])}
+        {
+            "customer": customers.encode(lines["user_id"]),
+            "barred": history.items.encode(lines["item_id"]),
+            "label": folded(lines["category"]),
+        }
     )
-    parts = [
-        rows.select(["customer"]).append_column("barred", [history.items.encode(lines["item_id"])])
-    ]
-    for name, numbers in zip(GROUPS, group_numbers(history).T, strict=True):
-        groups = pa.table({"label": folded(history.catalogue[name]), "barred": numbers})
-        groups = groups.group_by(["label", "barred"]).aggregate([])
-        matched = rows.filter(pc.invert(by_item)).join(groups, "label", join_type="inner")
-        parts.append(matched.select(["customer", "barred"]))
+    by_label = rows.filter(lines["item_id"].is_null()).drop_columns("barred")
+    matched = by_label.join(barred_groups(history, by_label["label"]), "label", join_type="inner")
+    parts = [part.select(["customer", "barred"]) for part in (rows, matched)]
     barred = pa.concat_tables(parts).filter(pc.field("barred") >= 0)
     barred = barred.group_by(barred.column_names).aggregate([])
     barred = barred.sort_by([(name, "ascending") for name in ("customer", "barred")])

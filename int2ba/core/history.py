@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from int2ba.core.arrays import Flags, Ints
 from int2ba.core.baskets import Baskets
 from int2ba.core.sales import Sales
-from int2ba.core.storage import map_arrays, map_table, save_arrays, save_table
+from int2ba.core.storage import map_arrays, map_table, reading, save_arrays, save_table
 from int2ba.core.vocabulary import Vocabulary
 from int2ba.errors import DataError
 
@@ -93,12 +93,13 @@ class History:
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Maps the files, so processes share one copy and read only what they use."""
-        return cls(
-            Vocabulary(map_table(folder / "customers.arrow")["user_id"].chunk(0)),
-            map_table(folder / "catalogue.arrow"),
-            Baskets(**map_arrays(folder / "baskets")),
-            Sales(**map_arrays(folder / "sales")),
-        )
+        with reading(folder):
+            return cls(
+                Vocabulary(map_table(folder / "customers.arrow")["user_id"].chunk(0)),
+                map_table(folder / "catalogue.arrow"),
+                Baskets(**map_arrays(folder / "baskets")),
+                Sales(**map_arrays(folder / "sales")),
+            )
 
 
 def _catalogue(sold: Vocabulary, items: pa.Table | None) -> pa.Table:

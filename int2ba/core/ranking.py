@@ -9,11 +9,11 @@ from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.devices import Fitting
 from int2ba.core.exclusions import group_numbers
 from int2ba.core.history import History
+from int2ba.core.plans import NO_ITEM
 from int2ba.core.rules import ANY, NEW, REPEATS, Rules
 from int2ba.core.scoring import ItemLists, Model, Scores
 from int2ba.errors import TrainingError
 
-NO_ITEM = -1
 REFILL_STEP = 0.1  # how far below the row above a refilled row scores, at least
 
 
@@ -36,9 +36,10 @@ class Ranked(NamedTuple):
 
 def shelf(history: History, today: int, rules: Rules | None = None) -> Shelf:
     sales, rules = history.sales, rules or Rules.none(history)
-    has_sold, stopped = sales.on_sale(today)
+    days = sales.open_days(today)
+    has_sold, stopped = sales.on_sale(days)
     eligible = has_sold & rules.allowed & (rules.in_stock | ~stopped)
-    share, groups = sales.recent_share(today), group_numbers(history)
+    share, groups = sales.recent_share(days), group_numbers(history)
     order = descending(share)
     return Shelf(
         eligible,

@@ -21,16 +21,17 @@ class ShopFacts(NamedTuple):
     today: int
     trend_ago: int
     category: Ints  # (items,)
-    rising: Ints  # (items,) baskets on the trend day if that was unusually many, else 0
+    rising: Ints  # (items,) baskets on the trend day if that is news, else 0
     recent: Ints  # (items,) baskets in the last RECENT_DAYS
 
 
 def shop_facts(history: History, today: int, recent_share: Floats) -> ShopFacts:
-    sales = history.sales
-    trend_day = sales.trend_day(today)
+    sales, days = history.sales, history.sales.open_days(today)
+    trend_day = days.trend_day
     last = sales.weighted(trend_day + 1, np.ones(1)).astype(np.int32)
     expected = recent_share * sales.visitors[sales.open_day == trend_day].sum()
-    rising = last * ((last >= RISING_BASKETS) & (last >= RISING_TIMES * expected))
+    rising = last * (last >= np.maximum(RISING_BASKETS, RISING_TIMES * expected))
+    rising *= days.trend_is_fresh
     recent = sales.weighted(today, np.ones(RECENT_DAYS)).astype(np.int32)
     return ShopFacts(today, today - trend_day, history.attributes["category"], rising, recent)
 

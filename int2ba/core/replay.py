@@ -11,8 +11,8 @@ from int2ba.core.blocks import blocks, in_parallel
 from int2ba.core.calibration import Calibration, traits
 from int2ba.core.history import History
 from int2ba.core.metrics import ndcg, recall
-from int2ba.core.planning import RANKS
-from int2ba.core.ranking import NO_ITEM, Ranked, Ranker, shelf
+from int2ba.core.plans import NO_ITEM, RANKS
+from int2ba.core.ranking import Ranked, Ranker, shelf
 from int2ba.core.scoring import ItemLists, Model
 
 

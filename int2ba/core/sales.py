@@ -1,4 +1,4 @@
-"""Each item's sales day by day, and the shop's trading days."""
+"""Each item's sales day by day, in the shop's ordinary baskets."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, Self
@@ -7,14 +7,14 @@ import numpy as np
 
 from int2ba.core.arrays import Flags, Floats, Ints, compiled, offsets
 from int2ba.core.baskets import Baskets
+from int2ba.core.days import NONE_NAMED, NamedDays
+from int2ba.core.open_days import USUAL_DAYS, OpenDays
 
 # Columns of Sales.totals. Each is a sum over the day's baskets that hold the item.
 BASKETS, SMALL, REPEATS, LOG_GAP, PRICED, LOG_PRICE, QUANTITY = range(7)
 COLUMNS = 7
 
-USUAL_DAYS = 28
-THIN_SHARE = 0.25
-HALF_LIFE = 14  # days, of the recent share
+HALF_LIFE = 14  # open days, of the recent share
 SILENT_DAYS, MISSED_SALES = 14, 20
 
 
@@ -24,39 +24,34 @@ class Sales(NamedTuple):
     totals: Floats  # (rows, COLUMNS)
     basket_start: Ints  # (items + 1,)
     basket: Ints  # (lines,) the baskets that held each item, by day
-    open_day: Ints  # (trading days,) ascending
-    visitors: Ints  # (trading days,) baskets on that day
+    open_day: Ints  # (days with a sale,) ascending
+    visitors: Ints  # (days with a sale,) baskets on that day
 
     @classmethod
     def from_baskets(cls, baskets: Baskets, items: int) -> Self:
-        by_day = np.argsort(baskets.day, kind="stable")
-        basket_start = offsets(np.bincount(baskets.item, minlength=items))
+        counted = baskets.ordinary(np.arange(len(baskets.day)))
+        by_day = counted[np.argsort(baskets.day[counted], kind="stable")]
+        _, outsize = baskets.lines(np.delete(np.arange(len(baskets.day)), counted))
+        sold = np.bincount(baskets.item, minlength=items)
+        basket_start = offsets(sold - np.bincount(baskets.item[outsize], minlength=items))
         with ThreadPoolExecutor(1) as pool:  # each of these loops mostly waits on memory
             gaps = pool.submit(repeat_gaps, baskets, items)
             holders = pool.submit(_holders, baskets, by_day, basket_start)
             start = offsets(_count_days(baskets, by_day, items))
             day, totals = _add_up(baskets, by_day, gaps.result(), start)
-        open_day, visitors = np.unique(baskets.day, return_counts=True)
+        open_day, visitors = np.unique(baskets.day[counted], return_counts=True)
         return cls(start, day, totals, basket_start, holders.result(), open_day, visitors)
 
-    def trend_day(self, today: int) -> int:
-        """The last day before `today` that was not far below the usual volume.
+    def open_days(self, today: int, named: NamedDays = NONE_NAMED) -> OpenDays:
+        known = np.searchsorted(self.open_day, today)
+        return OpenDays(self.open_day[:known], self.visitors[:known], today, named)
 
-        A half-loaded or nearly closed day says little about what sells, so it sets no trend.
+    def on_sale(self, days: OpenDays) -> tuple[Flags, Flags]:
+        """(items,) whether each has sold, and whether it has plainly stopped selling.
+
+        That is a year without a sale, or 14 open days in which its own pace promised many.
         """
-        known = int(np.searchsorted(self.open_day, today))
-        if known == 0:
-            return today - 1
-        recent = slice(max(0, known - USUAL_DAYS), known)
-        visitors = self.visitors[recent]
-        return int(self.open_day[recent][visitors >= THIN_SHARE * np.median(visitors)][-1])
-
-    def on_sale(self, today: int) -> tuple[Flags, Flags]:
-        """(items,) whether each sold before `today`, and whether it has plainly stopped selling.
-
-        That is a year without a sale, or a fortnight in which its own pace promised many.
-        """
-        return _on_sale(self, today, self.trend_day(today))
+        return _on_sale(self, days.today, days.trend_day, days.before_trend)
 
     def weighted(self, today: int, weights: Floats) -> Floats:
         """(items,) baskets before `today`, where weights[n] is for n + 1 days earlier."""
@@ -66,18 +61,17 @@ class Sales(NamedTuple):
         """(items,) baskets before `today`."""
         return _sold_before(self, today)
 
-    def recent_share(self, today: int) -> Floats:
-        """(items,) share of the baskets before `today`, recent days counting most."""
-        last = self.trend_day(today)
-        weights = 0.5 ** (np.arange(8 * HALF_LIFE) / HALF_LIFE)
-        ago = last - self.open_day
-        known = (ago >= 0) & (ago < len(weights))
-        baskets = float(self.visitors[known] @ weights[ago[known]])
-        return self.weighted(last + 1, weights) / np.float32(baskets + 1)
+    def recent_share(self, days: OpenDays) -> Floats:
+        """(items,) share of the baskets, recent open days counting most."""
+        weights = 0.5 ** (days.before_trend[days.before_trend < 8 * HALF_LIFE] / HALF_LIFE)
+        back = days.trend_day - days.day
+        known = (back >= 0) & (back < len(weights))
+        baskets = float(days.visitors[known] @ weights[back[known]])
+        return self.weighted(days.trend_day + 1, weights) / np.float32(baskets + 1)
 
 
 @compiled
-def _on_sale(sales: Sales, today: int, trend_day: int) -> tuple[Flags, Flags]:
+def _on_sale(sales: Sales, today: int, trend_day: int, ago: Ints) -> tuple[Flags, Flags]:
     has_sold, stopped = (
         np.zeros(len(sales.start) - 1, np.bool_),
         np.zeros(len(sales.start) - 1, np.bool_),
@@ -97,7 +91,7 @@ def _on_sale(sales: Sales, today: int, trend_day: int) -> tuple[Flags, Flags]:
         while end > first and sales.day[end - 1] >= today:
             end -= 1
         has_sold[item] = end > first
-        if end > first and trend_day - sales.day[end - 1] >= SILENT_DAYS:
+        if end > first and ago[max(trend_day - sales.day[end - 1], 0)] >= SILENT_DAYS:
             last = sales.day[end - 1]
             audience = visitors_by(last) - visitors_by(min(sales.day[first], last - USUAL_DAYS) - 1)
             pace = (sold[item] - 1) / audience

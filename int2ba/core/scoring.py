@@ -8,8 +8,9 @@ import numpy as np
 
 from int2ba.core.arrays import Flags, Floats, Ints, offsets, spans
 from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.blocks import BLOCK
 from int2ba.core.history import History
+
+BLOCK = 256  # visits that are scored at once
 
 
 class Scores(NamedTuple):

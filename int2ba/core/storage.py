@@ -1,10 +1,23 @@
 """Arrays and tables as files that can be mapped into memory. Nothing is pickled."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+
+from int2ba.errors import DamagedError
+
+
+@contextmanager
+def reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
+    """Names the stored file or folder that turns out to be missing, cut short or garbled."""
+    faults += (FileNotFoundError, EOFError, ValueError, LookupError, TypeError)
+    try:
+        yield
+    except faults as error:
+        raise DamagedError.at(path) from error
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, np.ndarray]) -> None:
@@ -14,8 +27,13 @@ def save_arrays(folder: Path, arrays: Mapping[str, np.ndarray]) -> None:
 
 
 def map_arrays(folder: Path) -> dict[str, np.ndarray]:
+    return {path.stem: _map_array(path) for path in folder.glob("*.npy")}
+
+
+def _map_array(path: Path) -> np.ndarray:
     # Copy-on-write, because numba would compile every function again for read-only arrays.
-    return {path.stem: np.asarray(np.load(path, mmap_mode="c")) for path in folder.glob("*.npy")}
+    with reading(path):
+        return np.asarray(np.load(path, mmap_mode="c"))
 
 
 def save_table(path: Path, table: pa.Table) -> None:
@@ -24,4 +42,5 @@ def save_table(path: Path, table: pa.Table) -> None:
 
 
 def map_table(path: Path) -> pa.Table:
-    return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+    with reading(path):
+        return pa.ipc.open_file(pa.memory_map(str(path))).read_all()

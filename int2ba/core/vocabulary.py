@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from int2ba.core.arrays import Ints
+from int2ba.ids import PADDING
 
 
 class Vocabulary:
@@ -31,10 +32,12 @@ class Vocabulary:
         place = bisect_left(self, text)
         return place if place < len(self) and self[place] == text else -1
 
-    def without(self, position: int) -> "Vocabulary":
-        return Vocabulary(self.ids.filter(np.arange(len(self)) != position))
-
     def encode(self, values: pa.Array | pa.ChunkedArray) -> Ints:
         """The position of each value, or -1."""
         found = pc.index_in(values.cast(pa.large_string()), self.ids).fill_null(-1)
         return np.array(found, np.int32)
+
+
+def loosely(ids: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Equal for the spellings that a spreadsheet or a change of system makes of one id."""
+    return pc.utf8_ltrim(pc.utf8_lower(ids), PADDING)

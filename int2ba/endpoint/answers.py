@@ -9,7 +9,7 @@ import numpy as np
 from int2ba.core.arrays import Ints, offsets
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.days import day_date, day_number
-from int2ba.core.planning import RANKS, Plans
+from int2ba.core.plans import RANKS, Plans
 from int2ba.core.scoring import ItemLists
 from int2ba.endpoint.request import Request
 from int2ba.errors import UsageError

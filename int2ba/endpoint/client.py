@@ -25,8 +25,15 @@ class TorchServe:
         """Each registered version, and whether it has a worker that is ready."""
         return {
             model["modelVersion"]: any(worker["status"] == "READY" for worker in model["workers"])
-            for model in self._call("management", "GET", f"models/{MODEL}/all", absent=[])
+            for model in self._models()
         }
+
+    def archives(self) -> dict[str, str]:
+        """The file that each version was loaded from."""
+        return {model["modelVersion"]: model["modelUrl"] for model in self._models()}
+
+    def _models(self) -> list[dict[str, Any]]:
+        return self._call("management", "GET", f"models/{MODEL}/all", absent=[])
 
     def default(self) -> str | None:
         described = self._call("management", "GET", f"models/{MODEL}", absent=[])

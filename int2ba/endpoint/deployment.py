@@ -12,7 +12,8 @@ from int2ba.endpoint.client import MODEL, TorchServe
 from int2ba.errors import EndpointError
 from int2ba.settings import Serving
 from int2ba.shipped import SHIPPED
-from int2ba.store.home import Home
+from int2ba.store.home import Home, RunFolder
+from int2ba.store.kept import require_whole
 from int2ba.store.records import Run
 
 HANDLER = SHIPPED / "serving" / "handler.py"
@@ -22,11 +23,17 @@ STARTUP = 60.0  # seconds for a server that has just begun to open its ports
 TIMEOUTS = {"responseTimeout": 60, "startupTimeout": 300, "maxRetryTimeoutInSec": 2_000_000}
 
 
+def archive_name(home: Home, version: str) -> str:
+    """It also says when the plans were made: a home from a backup uses a version's name again."""
+    made = RunFolder(home.root / "runs" / version).outlook
+    return f"{MODEL}-{made.stat().st_mtime_ns if made.exists() else 0:x}-{version}.mar"
+
+
 def archive(home: Home, version: str, serving: Serving, handler: Path) -> Path:
     """A version names a run. Its archive holds the handler; the data stays in the home folder."""
     from model_archiver import ModelArchiver, ModelArchiverConfig
 
-    target = home.serving / "store" / f"{MODEL}-{version}.mar"
+    target = home.serving / "store" / archive_name(home, version)
     with building(target) as made:
         config = made.with_name("model-config.yaml")
         workers = {"minWorkers": serving.workers, "maxWorkers": serving.workers}
@@ -52,9 +59,14 @@ def update_endpoint(home: Home) -> str | None:
         run = home.published()
         if run is None:
             return None
+        require_whole(home, run.id)
         live = home.live()
         version = live.version(run.id)
         serving = Serving.model_validate_json((home.serving / "settings.json").read_bytes())
+        foreign = {v for v, name in server.archives().items() if name != archive_name(home, v)}
+        if version in foreign:  # the default can be unloaded only last
+            for old in sorted(server.versions(), key=lambda v: v == server.default()):
+                server.unregister(old)
         previous, registered = server.default(), server.versions()
         try:
             # Registering finishes without us, so a killed deploy may have left a version half made.
@@ -66,7 +78,7 @@ def update_endpoint(home: Home) -> str | None:
             if version != previous:
                 with suppress(EndpointError):
                     server.unregister(version)
-                    remove(home.serving / "store" / f"{MODEL}-{version}.mar")
+                    remove(home.serving / "store" / archive_name(home, version))
             still = f" Version {previous} still answers." if previous not in (None, version) else ""
             raise EndpointError(
                 f"Version {version} failed at the endpoint.{still} {error} "
@@ -76,18 +88,18 @@ def update_endpoint(home: Home) -> str | None:
             server.set_default(version)
         kept = {version, previous} if version != previous else set(registered)
         for old in registered:
-            if old not in kept or not live.is_current(old):
+            if old not in kept or old in foreign - {version} or not live.is_current(old):
                 if old == previous:  # it was answering until a moment ago
                     started = time.monotonic()
                 time.sleep(max(0, started + DRAIN - time.monotonic()))
                 server.unregister(old)
-        forget_archives(home, keep=set(server.versions()))
+        forget_archives(home, keep=set(server.archives().values()))
         return version
 
 
 def forget_archives(home: Home, keep: set[str]) -> None:
     for path in home.serving.glob("store/*"):
-        if path.stem.removeprefix(f"{MODEL}-") not in keep:
+        if path.name not in keep:
             remove(path)
 
 

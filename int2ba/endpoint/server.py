@@ -5,10 +5,12 @@ import logging
 import os
 import shutil
 import sys
+import time
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 from filelock import FileLock, Timeout
 
 from int2ba.atomic import remove, write_text
@@ -20,20 +22,27 @@ from int2ba.processes import require_free, supervised
 from int2ba.settings import Serving, Settings
 from int2ba.shipped import SHIPPED
 from int2ba.store.home import Home
+from int2ba.store.kept import require_whole
 
 log = logging.getLogger(__name__)
+
+MAIN_CLASS = "org.pytorch.serve.ModelServer"
 
 
 def serve(settings: Settings) -> None:
     home, serving = Home(settings.home), settings.serving
     java, torchserve = _java(), _torchserve()
     home.set_up()
+    for run_id in home.live().releases[-1:]:
+        require_whole(home, run_id)
+    lock = home.serving / "server.lock"
     try:
-        only_server = FileLock(home.serving / "server.lock").acquire(timeout=1)
+        only_server = FileLock(lock).acquire(timeout=1)
     except Timeout:
         raise Int2BaError(f"`int2ba serve` is already running for {home.root}.") from None
     # TorchServe puts its workers' sockets in the temporary folder, under fixed names.
     with only_server, TemporaryDirectory(prefix="ts") as scratch, supervised() as children:
+        held = lock.stat()
         require_free(serving.host, range(serving.port, serving.port + 5))
         # Java directly, since TorchServe's launcher passes on neither signals nor failure.
         command = [
@@ -42,7 +51,7 @@ def serve(settings: Settings) -> None:
             f"-Dmodel_server_home={torchserve.parent}",
             f"-Djava.io.tmpdir={scratch}",
             f"-Dlog4j.configurationFile={(SHIPPED / 'serving' / 'log4j2.xml').as_uri()}",
-            *("-cp", str(torchserve / "frontend" / "*"), "org.pytorch.serve.ModelServer"),
+            *("-cp", str(torchserve / "frontend" / "*"), MAIN_CLASS),
             *("--python", sys.executable, "-f", _configure(home, serving), "-ncs"),
         ]
         # A TS_ variable could switch authentication off.
@@ -62,7 +71,21 @@ def serve(settings: Settings) -> None:
             f"{state} at http://{serving.host}:{serving.port}/predictions/{MODEL}\n"
             f"Send the inference key from {home.serving / 'key_file.json'} as a Bearer token."
         )
-        children.watch()
+        # With its lock gone, no deploy and no `forget` would know of this server.
+        while lock.exists() and os.path.samestat(held, lock.stat()):
+            children.check()
+            time.sleep(0.2)
+        raise Int2BaError(f"{home.root} was moved or replaced. Start `int2ba serve` again.")
+
+
+def servers_of(home: Home) -> list[psutil.Process]:
+    """This machine's TorchServes that were started for the home's path."""
+    return [
+        process
+        for process in psutil.process_iter(["cmdline"])
+        if MAIN_CLASS in (process.info["cmdline"] or ())
+        and (process.as_dict(["environ"])["environ"] or {}).get("INT2BA_HOME") == str(home.root)
+    ]
 
 
 def _java() -> str:

@@ -34,7 +34,7 @@ class Popular(Counting):
     name = "popular"
 
     def prior(self, history: History, today: int) -> Floats:
-        return history.sales.recent_share(today)
+        return history.sales.recent_share(history.sales.open_days(today))
 
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
         score = super().scorer(history, today, eligible)
@@ -57,9 +57,9 @@ class Trend(Counting):
     half_life = 120.0
 
     def prior(self, history: History, today: int) -> Floats:
-        sales = history.sales
-        yesterday = sales.weighted(sales.trend_day(today) + 1, np.ones(1))
-        return 2 * _scaled(yesterday) + TIE_BREAK * _scaled(sales.recent_share(today))
+        sales, days = history.sales, history.sales.open_days(today)
+        yesterday = sales.weighted(days.trend_day + 1, np.ones(1))
+        return 2 * _scaled(yesterday) + TIE_BREAK * _scaled(sales.recent_share(days))
 
 
 def _scaled(values: Floats) -> Floats:

@@ -8,8 +8,7 @@ import torch
 from int2ba.core.arrays import Ints
 from int2ba.core.history import History
 from int2ba.core.holdout import enough_to_learn, last_training_day
-from int2ba.core.planning import RANKS
-from int2ba.core.ranking import NO_ITEM
+from int2ba.core.plans import NO_ITEM, RANKS
 from int2ba.core.replay import replay
 from int2ba.core.scoring import Model
 from int2ba.errors import DataError

@@ -61,8 +61,8 @@ def _merged(bins: list[Bin]) -> list[Bin]:
 
 
 def _examples(folder: RunFolder) -> list[dict[str, Any]]:
-    history, plans = History.load(folder.history), StoredPlans(folder.plans)
-    baskets = history.baskets
+    history = History.load(folder.history)
+    baskets, plans = history.baskets, StoredPlans(folder.plans, len(history.customers))
     by_visits = np.argsort(np.diff(baskets.start), stable=True)
 
     def past(basket: int) -> dict[str, Any]:

@@ -1,48 +1,104 @@
-"""Turns the rules in the settings, the item file and the exclusions file into arrays."""
+"""Gathers what is barred from the settings, the item file and the exclusions file."""
+
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from int2ba import settings
-from int2ba.core.exclusions import GROUPS, exclusions_of, folded
+from int2ba.core.arrays import Flags
+from int2ba.core.bars import NONE, Bars, less, united
+from int2ba.core.exclusions import GROUPS, LINES, barred_groups, group_numbers, no_groups
 from int2ba.core.history import History
+from int2ba.core.open_days import USUAL_DAYS
 from int2ba.core.rules import ONLY, Rules
-from int2ba.database import Connection, step
+from int2ba.core.vocabulary import loosely
+from int2ba.database import Connection, sql_text, step
 from int2ba.errors import DataError
 from int2ba.ids import item_id
 
+Warn = Callable[[str], None]
 
-def rules_for(db: Connection, history: History, chosen: settings.Rules) -> tuple[Rules, list[str]]:
-    """Also warns of each blocked item or category that matches nothing: it may be misspelt."""
+
+def blocks_in(chosen: settings.Rules) -> Bars:
     items, categories = (
-        pa.array([item_id(text) for text in texts], pa.large_string())
+        united(pa.array([item_id(text) for text in texts], pa.large_string()))
         for texts in (chosen.blocked_items, chosen.blocked_categories)
     )
-    excluded = db.table("exclusion_lines").to_arrow_table()
-    bars_groups = len(categories) or excluded["item_id"].null_count
-    if bars_groups and not any(len(history.labels[group]) for group in GROUPS):
-        raise DataError(
-            "The rules bar categories, but no item has a category or department, so they cannot "
-            "be kept. Name the item file with --items or source.items."
+    return Bars(items, categories)
+
+
+def bars_for(
+    db: Connection, history: History, chosen: settings.Rules, unavailable: pa.Array, warn: Warn
+) -> Bars:
+    """`unavailable` are the items that were so in the published run."""
+    blocks, lines = blocks_in(chosen), db.table("exclusion_lines").to_arrow_table().cast(LINES)
+    named = {"items": blocks.blocked.to_pylist(), "categories": blocks.categories.to_pylist()}
+    for row in step(db, "extract/unmatched_rules", **named):  # it may be misspelt
+        warn(f'{row["rule"]} names "{row["label"]}", which matches nothing.')
+    ignored = db.table("ignored_items").to_arrow_table()["item_id"]
+    bars = Bars(
+        united(blocks.blocked, _alike_items(history, blocks.blocked), ignored),
+        blocks.categories,
+        _unavailable(db, history, unavailable, warn),
+        pa.concat_tables([lines, _for_alike_customers(history, lines)]),
+    ).joined(Bars())
+    if len(labels := bars.labels()):
+        if not any(len(history.labels[group]) for group in GROUPS):
+            raise DataError(
+                "The rules bar categories, but no item has a category or department, so they "
+                "cannot be kept. Name the item file with --items or source.items."
+            )
+        unknown = np.intersect1d(barred_groups(history, labels)["barred"], no_groups(history))
+        if count := np.isin(group_numbers(history)[_sells(history)], unknown).any(axis=1).sum():
+            warn(
+                f"{count:,} of the items that sell have no category or department, so they are not "
+                "planned for anyone to whom one is barred. List them in the item file."
+            )
+    return bars
+
+
+def rules_for(db: Connection, history: History, chosen: settings.Rules, bars: Bars) -> Rules:
+    stocked = db.table("items").filter("available").to_arrow_table()["item_id"]
+    in_stock = np.array(pc.is_in(history.items.ids, stocked)) | chosen.plan_stopped_items
+    return Rules.of(history, bars, in_stock, chosen.max_per_category or 0, ONLY[chosen.only])
+
+
+def _unavailable(db: Connection, history: History, before: pa.Array, warn: Warn) -> pa.Array:
+    """An item stays unavailable until the item file says that it is back."""
+    stated = db.sql(sql_text("read/availability")).to_arrow_table()
+    unstated = less(before, stated["item_id"])
+    if count := np.count_nonzero(pc.is_in(history.items.ids.filter(_sells(history)), unstated)):
+        warn(
+            f"{count:,} of the items that sell were unavailable, and the item file no longer says. "
+            "They are not planned until it says yes. If it is no longer to hold the stock, run "
+            "once with --accept stock."
         )
-    listed = db.table("items").to_arrow_table()
-    blocked = np.array(pc.is_in(history.items.ids, items))
-    for group in GROUPS:
-        blocked |= np.array(pc.is_in(folded(history.catalogue[group]), folded(categories)))
-    row = pc.index_in(history.items.ids, listed["item_id"].cast(pa.large_string()))
-    available = listed["available"].take(row)
-    rules = Rules(
-        ~blocked & np.array(available.fill_null(True)),
-        blocked,
-        np.array(available.fill_null(False)) | chosen.plan_stopped_items,
-        *exclusions_of(history, excluded),
-        most_per_category=chosen.max_per_category or 0,
-        only=ONLY[chosen.only],
-    )
-    unmatched = step(
-        db, "extract/unmatched_rules", items=items.to_pylist(), categories=categories.to_pylist()
-    )
-    return rules, [
-        f'{row["rule"]} names "{row["label"]}", which matches nothing.' for row in unmatched
-    ]
+    return united(unstated, stated.filter(~pc.field("available"))["item_id"])
+
+
+def _sells(history: History) -> Flags:
+    sales = history.sales
+    return sales.weighted(sales.open_day[-1] + 1, np.ones(USUAL_DAYS)) > 0
+
+
+def _alike_items(history: History, named: pa.Array) -> pa.Array:
+    """A spreadsheet may have taken the zeros from an id that matches nothing, or from its item."""
+    if not len(unmatched := less(named, history.items.ids)):
+        return NONE
+    return history.items.ids.filter(pc.is_in(loosely(history.items.ids), loosely(unmatched)))
+
+
+def _for_alike_customers(history: History, lines: pa.Table) -> pa.Table:
+    """The same exclusions for an id that may be a new spelling: one that is alike but for zeros or
+    case, and began to buy only after the named one's last basket."""
+    if not len(lines):
+        return lines
+    baskets, ids = history.baskets, history.customers.ids
+    last_day = np.append(baskets.day[baskets.start[1:] - 1], np.iinfo(np.int32).min)
+    named = lines.append_column("loose", loosely(lines["user_id"])).drop_columns("user_id")
+    named = named.append_column("until", [last_day[history.customers.encode(lines["user_id"])]])
+    everyone = {"user_id": ids, "loose": loosely(ids), "since": baskets.day[baskets.start[:-1]]}
+    alike = pa.table(everyone).join(named, "loose", join_type="inner")
+    return alike.filter(pc.field("since") > pc.field("until")).select(LINES.names)

@@ -5,7 +5,7 @@ from datetime import date
 
 from int2ba.database import Connection, step
 from int2ba.errors import DataError
-from int2ba.ids import customer_id
+from int2ba.ids import PADDING, customer_id
 from int2ba.settings import Source
 from int2ba.source.account import Account
 from int2ba.store.forgotten import Forgotten
@@ -32,6 +32,8 @@ def settle_lines(db: Connection, account: Account, source: Source, forgotten: Fo
             "extract/forget",
             salt=forgotten.salt,
             digests=forgotten.digests,
+            loose_digests=forgotten.loose_digests,
+            padding=PADDING,
             tails=["", ".0", *tails],
         )
     if sum(len(reading.staged.table.parts) for reading in account.transactions) > 1:

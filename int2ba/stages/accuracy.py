@@ -7,22 +7,20 @@ from int2ba.core.days import day_date
 from int2ba.core.history import History
 from int2ba.core.holdout import thinned
 from int2ba.core.metrics import basket_f1, ndcg, recall, reliability
-from int2ba.core.planning import BasketPlanner, Plans
-from int2ba.core.ranking import NO_ITEM
+from int2ba.core.planning import BasketPlanner
+from int2ba.core.plans import NO_ITEM, Plans
 from int2ba.core.replay import hits
-from int2ba.core.rules import Rules
 from int2ba.models.counting import BuyAgain
 from int2ba.store.home import Home
-from int2ba.store.plans import StoredPlans
+from int2ba.store.kept import Kept
 from int2ba.store.records import Accuracy, Bin, Run
 
 MOST_SCORED = 100_000
 
 
-def score_published(home: Home, earlier: Run, run: Run) -> tuple[list[Accuracy], list[Bin]]:
-    """Each day since `earlier`'s plans on which their customers shopped; and their calibration."""
-    folder = home.folder(earlier)
-    now, then = History.load(home.folder(run).history), History.load(folder.history)
+def score_published(home: Home, kept: Kept, run: Run) -> tuple[list[Accuracy], list[Bin]]:
+    """Each day since the `kept` plans on which their customers shopped; and their calibration."""
+    now, then, earlier = History.load(home.folder(run).history), kept.history, kept.run
     baskets = now.baskets
     targets = baskets.returning(earlier.day, run.day - 1)
     customer = then.customers.encode(now.customers.ids.take(baskets.owners(targets)))
@@ -31,10 +29,10 @@ def score_published(home: Home, earlier: Run, run: Run) -> tuple[list[Accuracy],
     if not len(targets):
         return [], []
 
-    plans = StoredPlans(folder.plans).of(customer)
+    plans = kept.plans().of(customer)
     renumbered = np.append(now.items.encode(then.items.ids), NO_ITEM)
     # Buy-again knows what those plans knew, and keeps the same rules.
-    rival = BasketPlanner(then, earlier.day, BuyAgain(), Calibration(), Rules.load(folder.rules))
+    rival = BasketPlanner(then, earlier.day, BuyAgain(), Calibration(), kept.rules)
     hit, again = (
         hits(baskets, targets, renumbered[some.item])
         for some in (plans, Plans.joined(rival.plan_customers(customer)))

@@ -8,48 +8,44 @@ import pyarrow as pa
 
 from int2ba.atomic import building
 from int2ba.core.exclusions import GROUPS
-from int2ba.core.history import History
-from int2ba.core.sales import USUAL_DAYS
 from int2ba.database import Connection, new_database, step
 from int2ba.errors import DataError, Int2BaError
 from int2ba.settings import Settings
 from int2ba.source.account import Account
-from int2ba.source.history import read_history
 from int2ba.source.reader import read_source
 from int2ba.source.rules import rules_for
 from int2ba.source.settling import group_purchases, settle_lines
+from int2ba.stages.measuring import measure_night
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
+from int2ba.store.kept import Kept, latest_kept
 from int2ba.store.records import Run
 
 log = logging.getLogger(__name__)
 
 MAX_BASKET_ITEMS = 250_000
 OLD_SOURCE = 7  # days
+AHEAD = timedelta(days=2)  # tomorrow, in any time zone
 NO_CATALOGUE = pa.schema(dict.fromkeys(("item_id", *GROUPS), pa.string())).empty_table()
 
 
 def extract(settings: Settings, run: Run) -> None:
     home = Home(settings.home)
-    folder, published = home.folder(run), home.published()
+    folder, published = home.folder(run), latest_kept(home)
+    if home.live().releases[-1:] != ([published.run.id] if published else []):
+        other = f"run {published.run.id}" if published else "nothing"
+        run.warn(f"The published run's files are damaged, so tonight is compared with {other}.")
     with building(folder.extract) as path, new_database(path) as db:
         read_rows(db, settings, run, Forgotten.of(home), path.parent)
-        as_of = run.as_of or _default_as_of(db, settings, run.today)
-        known_rows, known_items = None, NO_CATALOGUE
-        if published and not run.allow_shrink:
-            known_rows = published.purchases
-            if settings.source.items:
-                known_items = History.load(home.folder(published).history).catalogue
-        make_tables(db, settings, run, as_of, known_rows, known_items)
+        as_of = _day_to_plan(db, settings, run, published.run.as_of if published else None)
+        make_tables(db, settings, run, as_of, published)
         if run.purchases:
-            _refuse_going_back(run, as_of, published)
-            history = read_history(db)
-            rules, unmatched = rules_for(db, history, settings.rules)
-            for warning in unmatched:
-                run.warn(warning)
+            night = measure_night(db, settings, run, as_of, published)
             with building(folder.history) as made:
-                history.save(made)
-                rules.save(made / folder.rules.name)
+                night.history.save(made)
+                rules = made / folder.rules.name
+                rules_for(db, night.history, settings.rules, night.bars).save(rules)
+                night.bars.save(rules)
     run.as_of = as_of
     log.info(
         f"Read {run.rows_read:,} rows: {run.purchases:,} purchases of {run.items:,} items by "
@@ -72,14 +68,9 @@ def read_rows(
 
 
 def make_tables(
-    db: Connection,
-    settings: Settings,
-    run: Run,
-    as_of: date,
-    published_rows: int | None = None,
-    published_items: pa.Table = NO_CATALOGUE,
+    db: Connection, settings: Settings, run: Run, as_of: date, published: Kept | None
 ) -> None:
-    """The tables that the suites check. Their counts go into the run's record."""
+    """The purchases and the items. Their counts go into the run's record."""
     group_purchases(db, settings.source, as_of)
     if fast := sum(row["found_by"] == "pace" for row in step(db, "check/stand_ins")):
         log.info(
@@ -91,23 +82,23 @@ def make_tables(
                 f"One customer has {basket['items']:,} different items on {basket['day']}; the "
                 f"limit is {MAX_BASKET_ITEMS:,}. Is the right column taken for the customer?"
             )
-    db.register("published_items", published_items)
-    step(db, "extract/items", barred=settings.rules.blocked_categories)
-    step(db, "extract/trade", today=run.today, usual_days=USUAL_DAYS, published_rows=published_rows)
+    known = published.history.catalogue if published and settings.source.items else NO_CATALOGUE
+    db.register("published_items", known)
+    barred, keep = settings.rules.blocked_categories, "shrink" not in run.accept
+    step(db, "extract/items", barred=barred, keep_groups=keep)
     for name, value in step(db, "extract/summary")[0].items():
         setattr(run, name, value)
 
 
-def _refuse_going_back(run: Run, as_of: date, published: Run | None) -> None:
-    if not (published and published.as_of and as_of < published.as_of):
-        return
-    if not run.as_of and run.last_day and published.last_day and run.last_day < published.last_day:
-        raise DataError(
-            f"The purchases end on {run.last_day}, but the published run had them up to "
-            f"{published.last_day}. Is the export cut short, or an old one?"
-        )
+def _day_to_plan(db: Connection, settings: Settings, run: Run, published: date | None) -> date:
+    """Never one before the published day, unless that is yet to come."""
+    as_of = run.as_of or _default_as_of(db, settings, run.today)
+    if not published or published <= as_of or published > run.started_at.date() + AHEAD:
+        return as_of
+    if not run.as_of and published <= run.today + AHEAD:
+        return published
     raise Int2BaError(
-        f"This run would plan for {as_of}, but plans for {published.as_of} are already "
+        f"This run would plan for {as_of}, but plans for {published} are already "
         "published. If those were a mistake, use `int2ba rollback`. To study earlier days, use "
         "`int2ba evaluate` or another --home."
     )

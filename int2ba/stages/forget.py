@@ -1,96 +1,166 @@
-"""Removes one customer from everything that the home keeps, and from every later run."""
+"""Removes a customer from everything that the home keeps, and from every later run."""
 
 import logging
 import shutil
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import duckdb
 import numpy as np
+import psutil
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from int2ba.atomic import building, remove
 from int2ba.core.arrays import row_numbers
-from int2ba.core.history import History
-from int2ba.core.planning import Plans
-from int2ba.core.rules import Rules
+from int2ba.core.plans import Plans
 from int2ba.core.storage import map_table, save_table
+from int2ba.core.vocabulary import Vocabulary, loosely
 from int2ba.database import connect, literal, step
-from int2ba.errors import Int2BaError, UsageError
+from int2ba.endpoint.server import servers_of
+from int2ba.errors import DamagedError, Int2BaError, UsageError
 from int2ba.ids import customer_id
 from int2ba.models.versions import erase_token
 from int2ba.settings import Settings
+from int2ba.stages.deploy import bring_to_live
 from int2ba.stages.publish import go_live
+from int2ba.store import results, unfinished
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home, RunFolder
-from int2ba.store.plans import StoredPlans, save_plans
+from int2ba.store.kept import Kept, latest_kept, require_weights, whole_releases
+from int2ba.store.plans import save_plans
+from int2ba.store.pruning import prune
 from int2ba.store.recovery import settle
+from int2ba.store.revising import revise
 
 log = logging.getLogger(__name__)
 
+CHANCE_PAIRS = 2  # of ids alike, in a shop whose ids do not rely on zeros or case
+STOPPING = 30  # seconds
+
 
 def forget(settings: Settings, user: str) -> None:
-    """Safe to repeat. The caller then deploys, which unloads every older version."""
+    """Safe to repeat. If it is cut short, the next run or rollback finishes it."""
     home, user = Home(settings.home), customer_id(user)
     if not user:
         raise UsageError("Name the customer to forget.")
-    if not (home.root / "live.json").exists():
+    if not home.exists():
         raise Int2BaError(
             f"{home.root} is not an Int2Ba home, so nothing was forgotten. Check --home."
         )
     with home.locked():
-        forgotten = Forgotten.of(home)
-        forgotten.add(user)
-        forgotten.save(home)
-        settle(home)  # this also deletes the extracts of runs that failed or are under way
-        for folder in home.root.glob("models/*"):
-            erase_token(folder, f"user_id:{user}")
-
-        revised, found = home.live().revised(), False
-        for run in map(home.run, revised.releases):
-            with building(home.folder(run, revised).path) as made:
-                found |= _copy_without(home.folder(run), RunFolder(made), user)
-        if revised.releases:
-            go_live(home, revised)
-        for file in home.root.glob("set-aside/*.duckdb"):
-            _delete_from(file, user)
+        kept = latest_kept(home)
+        found = kept and kept.history.customers.find(user) >= 0
+        if kept and found and len(kept.history.customers) == 1:
+            raise Int2BaError(f"That is the only customer. To remove them, delete {home.root}.")
+        unfinished.begin_forget(home, user)
+        finish_forgetting(home)
     if found:
         log.info("The customer is removed from all kept runs, and stays out of later ones.")
     else:
         log.warning(
-            "No kept run has a customer with that id. It stays out of later runs all the same."
+            "The live run has no customer with that id. It is removed from earlier runs and stays "
+            "out of later ones all the same."
         )
 
 
-def _copy_without(old: RunFolder, new: RunFolder, user: str) -> bool:
-    """Copies a run's folder, less one customer. Returns whether they were in it."""
-    history = History.load(old.history)
-    gone = history.customers.find(user)
-    if gone >= 0 and len(history.customers) == 1:
+def finish_forgetting(home: Home) -> None:
+    """Returns only once no copy is left. The caller holds the lock."""
+    if not (users := unfinished.being_forgotten(home)):
+        return
+    _keep_out(home, users)
+    settle(home)  # this also deletes the extracts of runs that failed or are under way
+    for folder in home.root.glob("models/*"):
+        try:
+            require_weights(folder)
+        except DamagedError:
+            remove(folder)
+        for user in users if folder.exists() else ():
+            erase_token(folder, f"user_id:{user}")
+    _revise_releases(home, pa.array(users, pa.large_string()))
+    bring_to_live(home)
+    _await_strays(home)
+    prune(home)  # again, now that the endpoint has let go of the old files
+    results.swap_in(home, live := home.live())
+    for file in home.root.glob("set-aside/*.duckdb"):
+        _delete_from(file, users)
+    current = set(map(live.version, live.releases))
+    for old in (*home.root.glob("runs/*"), *results.outdated(home)):
+        if old.name not in current and any(path.is_file() for path in (old, *old.rglob("*"))):
+            raise Int2BaError(
+                f"The customer may still be in {old}, which could not be deleted. Close any "
+                "program that has it open, and run `int2ba forget` again."
+            )
+    unfinished.end_forget(home)
+
+
+def _await_strays(home: Home) -> None:
+    """An endpoint stops itself when its home is replaced, as by a backup. Until then it answers."""
+    if not home.is_served() and psutil.wait_procs(servers_of(home), STOPPING)[1]:
         raise Int2BaError(
-            f"That is the only customer. To remove them, delete {old.path.parents[1]}."
+            f"An endpoint that was started before {home.root} was replaced may still serve the "
+            "customer. Stop it, and run `int2ba forget` again."
         )
-    others = history.only(row_numbers(history.baskets.start) != gone)
+
+
+def _keep_out(home: Home, users: list[str]) -> None:
+    """Also under a spelling without zeros or capitals, unless that could be someone else's."""
+    forgotten, kept = Forgotten.of(home), latest_kept(home)
+    known = kept.history.customers if kept else Vocabulary.of(pa.nulls(0))
+    loose = loosely(known.ids)
+    distinct = len(loose) - len(loose.unique()) <= CHANCE_PAIRS
+    for user in users:
+        own = loose[place].as_py() if (place := known.find(user)) >= 0 else None
+        is_theirs = distinct and own and np.count_nonzero(pc.equal(loose, own)) == 1
+        forgotten.add(user, own if is_theirs else None)
+    forgotten.save(home)
+
+
+def _revise_releases(home: Home, users: pa.Array) -> None:
+    """An earlier release goes altogether if it is damaged, or had no other customer."""
+    live = home.live()
+    if not live.releases:
+        return
+    try:
+        Kept.open(home, current := live.releases[-1]).plans()
+    except DamagedError as error:
+        raise DamagedError(f"{error} Then run `int2ba forget` again.") from None
+    earlier = [
+        run_id
+        for run_id in whole_releases(home)
+        if run_id != current
+        and not pc.all(pc.is_in(Kept.open(home, run_id).history.customers.ids, users)).as_py()
+    ]
+    live = live.model_copy(update={"releases": [*earlier, current]})
+    go_live(home, revise(home, live, partial(_copy_without, users)))
+
+
+def _copy_without(users: pa.Array, old: Kept, new: RunFolder) -> None:
+    history = old.history
+    stays = ~np.array(pc.is_in(history.customers.ids, users))
+    others = history.only(stays[row_numbers(history.baskets.start)])
     baskets = others.baskets._replace(start=np.unique(others.baskets.start))
-    replace(others, customers=history.customers.without(gone), baskets=baskets).save(new.history)
-    Rules.load(old.rules).without(user).save(new.rules)
+    customers = Vocabulary(history.customers.ids.filter(stays))
+    replace(others, customers=customers, baskets=baskets).save(new.history)
+    old.rules.without(users).save(new.rules)
+    old.bars.without(users).save(new.rules)
 
     def rest(first: int, part: Plans) -> Plans:
-        return part.take(np.flatnonzero(first + np.arange(len(part.size)) != gone))
+        return part.take(np.flatnonzero(stays[first : first + len(part.size)]))
 
-    save_plans(new.plans, (rest(*part) for part in StoredPlans(old.plans)), blocks_in_a_part=1)
-    save_table(new.outlook, map_table(old.outlook).filter(pc.field("user_id") != user))
-    shutil.copyfile(old.item_intentions, new.item_intentions)
-    return gone >= 0
+    save_plans(new.plans, (rest(*part) for part in old.plans()), blocks_in_a_part=1)
+    save_table(new.outlook, map_table(old.folder.outlook).filter(stays))
+    shutil.copyfile(old.folder.item_intentions, new.item_intentions)
 
 
-def _delete_from(file: Path, user: str) -> None:
+def _delete_from(file: Path, users: list[str]) -> None:
     """A delete leaves the bytes in a DuckDB file, so the rest is copied to a new one."""
     try:
         with building(file) as clean, connect(spill=clean) as db:
             db.execute(f"attach {literal(file)} as kept")
             for table in step(db, "forget/customer_tables"):
-                db.execute(f"delete from {table['path']} where user_id::varchar = $1", [user])
+                db.execute(f"delete from {table['path']} where user_id::varchar in $1", [users])
             db.execute(f"attach {literal(clean)} as clean")
             db.execute("copy from database kept to clean; checkpoint clean")
     except duckdb.Error as error:

@@ -19,6 +19,7 @@ from int2ba.models.registry import DEFAULT, FALLBACK, UNTRAINED
 from int2ba.models.versions import load_model
 from int2ba.settings import Settings
 from int2ba.store.home import Home
+from int2ba.store.kept import live_weights
 from int2ba.store.records import Bin, Run
 
 log = logging.getLogger(__name__)
@@ -31,13 +32,13 @@ CALLED: dict[Role, str] = {"new": "the new model", "live": "the live model", "tr
 
 def gate(settings: Settings, run: Run) -> None:
     home, name = Home(settings.home), settings.model or DEFAULT
-    history, published = History.load(home.folder(run).history), home.published()
+    history = History.load(home.folder(run).history)
     baskets, device = history.baskets, choose_device(settings.device)
     assert run.held_out_from is not None
     first_day = day_number(run.held_out_from)
     targets = thinned(baskets.returning(first_day, run.day - 1))
 
-    run.weights = dict(published.weights) if published else {}
+    run.weights, _ = live_weights(home)
     offered: dict[Role, str | None] = {
         "new": run.new_version,
         "live": name if name in UNTRAINED else run.weights.get(name),
@@ -46,7 +47,7 @@ def gate(settings: Settings, run: Run) -> None:
     versions = {role: version for role, version in offered.items() if version}
     judged = list(dict.fromkeys([*versions.values(), BuyAgain.name]))
     # A stranger's plan is calibrated on the first baskets of the held-out days' new customers.
-    firsts = baskets.start[:-1][baskets.day[baskets.start[:-1]] >= first_day]
+    firsts = baskets.ordinary(baskets.start[:-1][baskets.day[baskets.start[:-1]] >= first_day])
     trials = [(load_model(home.model(version), device), targets) for version in judged]
     *played, strangers = replay_together(
         [*trials, (UNTRAINED[FALLBACK](), thinned(firsts, 2000))], history

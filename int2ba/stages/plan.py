@@ -9,6 +9,8 @@ import pyarrow as pa
 from int2ba.atomic import building
 from int2ba.cluster.jobs import Planning
 from int2ba.cluster.launch import on_ray
+from int2ba.core.arrays import Ints
+from int2ba.core.days import NamedDays
 from int2ba.core.planning import intentions_of
 from int2ba.core.returns import outlook
 from int2ba.core.storage import save_table
@@ -33,11 +35,13 @@ def plan(settings: Settings, run: Run) -> None:
         else:
             plan_everyone(release, made)
         baskets = history.baskets
+        days = history.sales.open_days(run.day, NamedDays(settings.closed_days))
+        count_empty(run, sizes := basket_sizes(made, len(history.customers)))
         visits = baskets.next_visits(np.arange(len(history.customers)))
         customers = {
             "user_id": history.customers.ids,
-            **outlook(baskets, run.day, settings.seed)._asdict(),
-            "basket_size": basket_sizes(run, made),
+            **outlook(baskets, days, settings.seed)._asdict(),
+            "basket_size": sizes,
             "baskets": visits.end - visits.first,
             "last_day": baskets.day[visits.end - 1],
         }
@@ -45,7 +49,7 @@ def plan(settings: Settings, run: Run) -> None:
         items = history.catalogue.append_column(
             "intention", [intentions_of(release.model, history)]
         )
-        items = items.append_column("share", [history.sales.recent_share(run.day)])
+        items = items.append_column("share", [history.sales.recent_share(days)])
         save_table(made / folder.item_intentions.name, items)
     log.info(f"Planned the baskets of {len(visits.first):,} customers with {run.model_version}.")
 
@@ -56,10 +60,11 @@ def plan_everyone(release: Release, folder: Path) -> None:
     save_plans(folder, progress(planner.plan_customers(everyone), "Planning baskets", steps))
 
 
-def basket_sizes(run: Run, plans: Path) -> np.ndarray:
-    """Also records how many are empty."""
-    sizes = np.concatenate([part.size for _, part in StoredPlans(plans)])
+def basket_sizes(plans: Path, customers: int) -> Ints:
+    return np.concatenate([part.size for _, part in StoredPlans(plans, customers)])
+
+
+def count_empty(run: Run, sizes: Ints) -> None:
     run.empty_plans = int((sizes == 0).sum())
     if run.empty_plans:
         run.warn(f"The rules leave no item to plan for {run.empty_plans:,} customers.")
-    return sizes

@@ -2,74 +2,141 @@
 
 import logging
 import shutil
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
-from int2ba.atomic import building
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from int2ba.core.bars import Bars, less
+from int2ba.core.exclusions import GROUPS, folded
 from int2ba.core.history import History
-from int2ba.core.rules import Rules, tightened
+from int2ba.core.rules import Rules
 from int2ba.core.storage import map_table, save_table
 from int2ba.errors import Int2BaError
 from int2ba.settings import Settings
-from int2ba.stages.plan import basket_sizes, plan_everyone
+from int2ba.source.rules import blocks_in
+from int2ba.stages.forget import finish_forgetting
+from int2ba.stages.plan import basket_sizes, count_empty, plan_everyone
 from int2ba.stages.publish import go_live
-from int2ba.store.home import Home
-from int2ba.store.records import Live, Run
+from int2ba.store import unfinished
+from int2ba.store.home import Home, RunFolder
+from int2ba.store.kept import Kept, require_whole, whole_releases
+from int2ba.store.records import Live, now
 from int2ba.store.recovery import settle
 from int2ba.store.release import Release
+from int2ba.store.revising import revise
 
 log = logging.getLogger(__name__)
 
 
-def rollback(settings: Settings, key: str | None = None) -> None:
-    """Restores the model and the results. A repeat with the same `key` goes no further back."""
+@dataclass(frozen=True)
+class Undo:
+    """Which run to undo: the one named, or else the one that was live when this was asked."""
+
+    run_id: str | None = None
+    asked_at: datetime = field(default_factory=now)
+    key: str | None = None  # a scheduler's name for the rollback, the same on every attempt
+
+
+def rollback(settings: Settings, undo: Undo) -> None:
+    """Restores the model and the results. The caller then deploys, which finishes it."""
     home = Home(settings.home)
-    home.require_published()
+    home.require_releases()
     with home.locked():
-        live = home.live()
-        repeated = key is not None and key == live.rollback_key
-        if len(live.releases) < 2 and not repeated:
-            raise Int2BaError(f"{home.root} keeps no earlier run to roll back to.")
+        undone = _to_undo(home, undo)
         settle(home)
-        if not repeated:
-            changes = {"releases": live.releases[:-1], "held": True, "rollback_key": key}
-            undone = home.run(live.releases[-1])
-            go_live(home, _keeping_bars(home, live.model_copy(update=changes), undone), undone.id)
+        finish_forgetting(home)
+        if undone:
+            changes = {"held": True, "undone": undone, "rollback_key": undo.key}
+            live = home.live().model_copy(update=changes | {"releases": _earlier(home)})
+            live = _keeping_bars(home, live, Kept.open(home, undone), blocks_in(settings.rules))
+            unfinished.begin_rollback(home, undone)
+            go_live(home, live)
         restored = home.require_published()
-    log.info(
-        f"Restored the plans for {restored.as_of} and the model {restored.model_version}. Training "
-        "is on hold until you start a run by hand with --train full or --train finetune."
-    )
+    done = f"Undid run {undone}" if undone else "That rollback was made before"
+    log.info(f"{done}. The plans are those for {restored.as_of}, by {restored.model_version}.")
+    if home.live().held:
+        log.info("Training is on hold until you start a run by hand with --train full or finetune.")
 
 
-def _keeping_bars(home: Home, live: Live, undone: Run) -> Live:
-    """A recalled item or a customer's opt-out must not come back with the older plans. So if the
-    undone run blocked or excluded more, the restored one plans again with that added."""
-    run = home.run(live.releases[-1])
-    old, later = home.folder(run), home.folder(undone)
-    rules = tightened(
-        Rules.load(old.rules),
-        History.load(old.history),
-        Rules.load(later.rules),
-        History.load(later.history),
-    )
-    if rules is None:
-        return live
-    log.info("Items were blocked or excluded since that run. Planning again without them.")
-    revised = live.revised()
-    for kept in map(home.run, live.releases):
-        with building(home.folder(kept, revised).path) as made:
-            shutil.copytree(
-                home.folder(kept).path,
-                made,
-            )
-    new = home.folder(run, revised)
-    with building(new.rules) as made:
-        rules.save(made)
-    with building(new.plans) as made:
-        plan_everyone(Release(home, run, folder=new), made)
-        outlook = map_table(old.outlook).drop_columns("basket_size")
-        save_table(
-            made / new.outlook.name, outlook.append_column("basket_size", [basket_sizes(run, made)])
+def _to_undo(home: Home, undo: Undo) -> str | None:
+    """None if it has been undone already."""
+    live = home.live()
+    current = live.releases[-1]
+    if undo.run_id:
+        named = undo.run_id.strip().zfill(len(current))
+        if any(run.id == named and run.status == "rolled back" for run in home.runs()):
+            return None
+        if named != current:
+            raise Int2BaError(f"Only the live run can be undone, and that is {current}.")
+    elif undo.key == live.rollback_key if undo.key else unfinished.unfinished_rollback(home):
+        return None
+    elif live.changed_at and live.changed_at > undo.asked_at:
+        raise Int2BaError(
+            f"Run {current} became the live one after this rollback was asked for, so nothing was "
+            "undone. To undo that run, ask again."
         )
-        shutil.copyfile(old.item_intentions, made / new.item_intentions.name)
-    home.save(run)
+    _earlier(home)
+    return current
+
+
+def _earlier(home: Home) -> list[str]:
+    *earlier, current = home.live().releases
+    if not earlier:
+        raise Int2BaError(f"{home.root} keeps no earlier run to roll back to.")
+    whole = [run_id for run_id in whole_releases(home) if run_id != current]
+    if not whole:
+        require_whole(home, earlier[-1])  # names the file
+    return whole
+
+
+def _keeping_bars(home: Home, live: Live, later: Kept, blocks: Bars) -> Live:
+    """A recalled item, an opt-out or an empty shelf must not come back with the older plans. So if
+    more is known now, the restored run plans again with that."""
+    old = Kept.open(home, live.releases[-1])
+    stocked = later.history.items.ids.filter(later.rules.in_stock)
+    bars = old.bars._replace(unavailable=less(old.bars.unavailable, stocked))
+    bars = bars.joined(later.bars).joined(blocks)
+    history = _relabelled(old.history, later.history, bars.labels())
+    row = later.history.items.encode(history.items.ids)
+    in_stock = np.where(row < 0, old.rules.in_stock, later.rules.in_stock[row])
+    if (
+        bars == old.bars.joined(Bars())
+        and history.catalogue == old.history.catalogue
+        and (in_stock == old.rules.in_stock).all()
+    ):
+        return live
+    log.info("Blocks, exclusions or stock have changed since that run. Planning again with them.")
+
+    def rewrite(kept: Kept, new: RunFolder) -> None:
+        if kept.run.id != old.run.id:
+            shutil.copytree(kept.folder.path, new.path)
+            return
+        history.save(new.history)
+        Rules.of(history, bars, in_stock, old.rules.most_per_category, old.rules.only).save(
+            new.rules
+        )
+        bars.save(new.rules)
+        plan_everyone(Release(home, old.run, folder=new), new.plans)
+        sizes = basket_sizes(new.plans, len(history.customers))
+        outlook = map_table(old.folder.outlook).drop_columns("basket_size")
+        save_table(new.outlook, outlook.append_column("basket_size", [sizes]))
+        shutil.copyfile(old.folder.item_intentions, new.item_intentions)
+        count_empty(old.run, sizes)
+
+    revised = revise(home, live, rewrite)
+    home.save(old.run)
     return revised
+
+
+def _relabelled(history: History, later: History, barred: pa.Array) -> History:
+    """An item that has since been put in a barred category goes there."""
+    catalogue = history.catalogue
+    row = pc.index_in(history.items.ids, later.items.ids)
+    for group in GROUPS:
+        label = later.catalogue[group].take(row)
+        moved = pc.if_else(pc.is_in(folded(label), barred), label, catalogue[group])
+        catalogue = catalogue.set_column(catalogue.column_names.index(group), group, moved)
+    return replace(history, catalogue=catalogue.combine_chunks())

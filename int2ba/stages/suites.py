@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ from int2ba.errors import UsageError
 from int2ba.shipped import SHIPPED
 from int2ba.text import decoded
 
-TABLES = ("lines", "purchases", "items", "trade")
+TABLES = ("lines", "purchases", "items", "trade", "changes", "recent")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Outcome:
     passed: bool
     critical: bool
     message: str
+    table: str = ""
+    column: str | None = None  # None too if the check could not run
 
 
 def suite_files(own_folder: Path | None) -> dict[str, Path]:
@@ -68,7 +70,10 @@ def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
         event.remove(Engine, "after_cursor_execute", keep_rows)
 
 
-def run_suites(database: Path, files: dict[str, Path]) -> Iterator[Outcome]:
+def run_suites(
+    database: Path, files: dict[str, Path], sentences: Mapping[str, str]
+) -> Iterator[Outcome]:
+    """`sentences` say in words what some columns found."""
     with _great_expectations(database) as (gx, source):
         for table, file in files.items():
             try:
@@ -83,7 +88,7 @@ def run_suites(database: Path, files: dict[str, Path]) -> Iterator[Outcome]:
                 ).results
             except gx.exceptions.GreatExpectationsError as error:
                 raise UsageError(f"{file} could not be run: {error}") from None
-            yield from (_outcome(file, result) for result in results)
+            yield from (_outcome(file, result, sentences) for result in results)
             if missing := len(suite.expectations) - len(results):
                 yield Outcome(
                     file.name, False, True, f"{missing} checks in {file.name} did not run."
@@ -101,20 +106,23 @@ def _suite(gx: Any, written: dict[str, Any]) -> Any:
     return suite
 
 
-def _outcome(file: Path, result: Any) -> Outcome:
+def _outcome(file: Path, result: Any, sentences: Mapping[str, str]) -> Outcome:
     check, found = result.expectation_config, result.result
     title = check.description or check.type
-    name = f'"{title}"'
-    where = f"{file.name}: {check.type}" + (f" on {c}" if (c := check.kwargs.get("column")) else "")
+    name, column = f'"{title}"', check.kwargs.get("column")
+    where = f"{file.name}: {check.type}" + (f" on {column}" if column else "")
     # GX reports a check that crashed as one that failed. That must never pass as a mere warning.
     if crash := _crash(result.exception_info):
         return Outcome(title, False, True, f"Check {name} could not run ({where}): {crash[:200]}")
-    if found.get("unexpected_count") and found.get("element_count"):
-        seen = f"{found['unexpected_count']:,} of {found['element_count']:,} rows"
+    if sentence := sentences.get(column):
+        seen = f". {sentence}"
+    elif found.get("unexpected_count") and found.get("element_count"):
+        seen = f": {found['unexpected_count']:,} of {found['element_count']:,} rows ({where})."
     else:
-        seen = f"found {found.get('observed_value')}"
-    message = f"Check {name} failed: {seen} ({where}). {check.notes or ''}".strip()
-    return Outcome(title, bool(result.success), check.severity.value == "critical", message)
+        seen = f": found {found.get('observed_value')} ({where})."
+    message = f"Check {name} failed{seen} {check.notes or ''}".strip()
+    critical = check.severity.value == "critical"
+    return Outcome(title, bool(result.success), critical, message, file.stem, column)
 
 
 def _crash(info: Any) -> str | None:

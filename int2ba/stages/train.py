@@ -15,6 +15,7 @@ from int2ba.models.training import Training, full_training_is_due
 from int2ba.models.versions import Manifest, read_manifest, save_model
 from int2ba.settings import Settings
 from int2ba.store.home import Home
+from int2ba.store.kept import live_weights
 from int2ba.store.records import Run
 from int2ba.terminal import progress
 
@@ -28,11 +29,13 @@ HELD = (
 
 def train(settings: Settings, run: Run) -> None:
     home, name = Home(settings.home), settings.model or DEFAULT
-    history, published = History.load(home.folder(run).history), home.published()
+    history, (weights, faults) = History.load(home.folder(run).history), live_weights(home)
     device = choose_device(settings.device)
     run.device, run.new_version, run.training = device.type, None, "none"
 
-    version = published.weights.get(name) if published else None
+    for fault in faults:
+        run.warn(f"The live weights cannot be used: {fault}")
+    version = weights.get(name)
     live = read_manifest(home.model(version)) if version else None
     seen = day_of(live.trained_through) if live else None
     through = last_training_day(history, run.day)
@@ -48,7 +51,7 @@ def train(settings: Settings, run: Run) -> None:
     if not enough_to_learn(history, through):
         log.info("There are too few returning customers' baskets to train a model on.")
         return
-    run.training = _mode(settings, live, published, through)
+    run.training = _mode(settings, live, home.published() if live else None, through)
     if run.training == "finetune" and not len(history.baskets.returning((seen or 0) + 1, through)):
         log.info("No new day has left the held-out period, so there is nothing to fine-tune on.")
         run.training = "none"

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from int2ba.atomic import write_text
-from int2ba.errors import BusyError, Int2BaError, UsageError
+from int2ba.errors import BusyError, DamagedError, Int2BaError, UsageError
 from int2ba.store.records import FORMAT, Live, Run, now
 
 OUR_FOLDERS = ("records", "runs", "models", "results", "serving")
+LIVE, RECORDS = "live.json", "records/[0-9]*.json"
+FORGOTTEN = ("records/forgotten.json", "forgotten.json")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,10 @@ class RunFolder:
     @property
     def extract(self) -> Path:
         return self.path / "extract.duckdb"
+
+    @property
+    def settings(self) -> Path:
+        return self.path / "settings.json"
 
     @property
     def history(self) -> Path:
@@ -84,6 +91,12 @@ class Home:
     def model(self, version: str) -> Path:
         return self.root / "models" / version
 
+    def exists(self) -> bool:
+        """A home that has lost `live.json` is known by its records."""
+        return any((self.root / name).exists() for name in (LIVE, *FORGOTTEN)) or any(
+            self._records()
+        )
+
     def set_up(self) -> None:
         """Refuses a folder that has someone else's files where a run would prune ours."""
         if "?" in str(self.root):
@@ -92,15 +105,14 @@ class Home:
         if not any(self.root.iterdir()):
             self.root.chmod(0o700)
         taken = [name for name in OUR_FOLDERS if (self.root / name).exists()]
-        if not (self.root / "live.json").exists():
+        if not self.exists():
             if taken:
                 raise UsageError(
                     f'{self.root} is not an Int2Ba home, yet holds "{taken[0]}", where a run '
                     "deletes old files. Choose a new or empty folder with --home."
                 )
             with self._lock(wait=10):
-                if not (self.root / "live.json").exists():
-                    self.save_live(Live())
+                self.save_live(self.live())
         self.live()  # refuses a newer format
         for name in OUR_FOLDERS:
             (self.root / name).mkdir(mode=0o700, exist_ok=True)
@@ -121,41 +133,95 @@ class Home:
                 f"Another run is writing to {self.root}. Try again when it has finished."
             ) from None
 
+    def linked(self) -> str | None:
+        """The file in `results/` that `results.duckdb` points to."""
+        if not self.results.is_symlink():
+            return None
+        return str(self.results.readlink()).rpartition("results/")[2]
+
     def live(self) -> Live:
-        path = self.root / "live.json"
-        stored = json.loads(path.read_text("utf-8")) if path.exists() else {}
-        if stored.get("format", FORMAT) > FORMAT:
-            raise Int2BaError(
-                f"{self.root} has format {stored['format']}, from a newer Int2Ba; this one reads "
-                f"format {FORMAT}. Upgrade Int2Ba, or choose another --home."
-            )
-        return Live.model_validate(stored)
+        """The link decides, since it is what readers see. `live.json` follows it."""
+        written, linked = self._read_live(self.root / LIVE), self.linked()
+        if linked and not (written and written.results == linked):
+            written = self._read_live((self.root / "results" / linked).with_name(LIVE)) or written
+        return written or self._live_from_records()
+
+    def _read_live(self, path: Path) -> Live | None:
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] > FORMAT:
+                raise Int2BaError(
+                    f"{self.root} has format {stored['format']}, from a newer Int2Ba; this one "
+                    f"reads format {FORMAT}. Upgrade Int2Ba, or choose another --home."
+                )
+            return Live.model_validate(stored)
+        except (FileNotFoundError, ValueError, LookupError, TypeError):
+            return None
+
+    def _live_from_records(self) -> Live:
+        runs, folders = self._records(), [path.name for path in self.root.glob("runs/[0-9]*")]
+        revisions = [int(name.partition(".")[2] or 0) for name in folders]
+        live = Live(revision=max(revisions, default=0), results=self.linked())
+        for run in runs:
+            if run.status == "published" and live.version(run.id) in folders:
+                live.releases.append(run.id)
+            if run.status == "rolled back" or (run.status == "published" and run.lifts_hold):
+                live.held = run.status == "rolled back"
+        return live
 
     def save_live(self, live: Live) -> None:
-        write_text(self.root / "live.json", live.model_dump_json(indent=1))
+        if self._read_live(self.root / LIVE) != live:
+            write_text(self.root / LIVE, live.model_dump_json(indent=1))
 
     def run(self, run_id: str) -> Run:
-        return Run.model_validate_json((self.root / "records" / f"{run_id}.json").read_bytes())
+        run = _read_run(path := self.root / "records" / f"{run_id}.json")
+        if run is None:
+            raise DamagedError.at(path)
+        run.status = self.live().status_of(run)
+        return run
 
     def runs(self) -> list[Run]:
-        """Oldest first."""
-        return [self.run(path.stem) for path in sorted(self.root.glob("records/[0-9]*.json"))]
+        """Oldest first, without any whose record is damaged."""
+        live, runs = self.live(), self._records()
+        for run in runs:
+            run.status = live.status_of(run)
+        return runs
+
+    def _records(self) -> list[Run]:
+        return list(filter(None, map(_read_run, sorted(self.root.glob(RECORDS)))))
+
+    def damaged_records(self) -> list[Path]:
+        return [path for path in sorted(self.root.glob(RECORDS)) if _read_run(path) is None]
+
+    def next_run_id(self) -> str:
+        """One that no record, release or model has, whichever of them are left."""
+        names = [path.name for path in self.root.glob("records/[0-9]*")]
+        names += [path.name.rpartition("-")[2] for path in self.root.glob("models/*")]
+        numbers = [name.partition(".")[0] for name in (*names, *self.live().releases)]
+        return f"{max(map(int, filter(str.isdigit, numbers)), default=0) + 1:06}"
 
     def save(self, run: Run) -> None:
-        """A live run is published, whatever then happens to its stages or its process."""
-        run.updated_at = now()
-        if run.id in self.live().releases:
-            run.status = "published"
+        run.updated_at, run.status = now(), self.live().status_of(run)
         write_text(self.root / "records" / f"{run.id}.json", run.model_dump_json(indent=1))
 
     def published(self) -> Run | None:
         releases = self.live().releases
         return self.run(releases[-1]) if releases else None
 
-    def require_published(self) -> Run:
-        if run := self.published():
-            return run
+    def require_releases(self) -> list[str]:
+        if releases := self.live().releases:
+            return releases
         raise Int2BaError(f"Nothing is published in {self.root}. Start with `int2ba run`.")
+
+    def require_published(self) -> Run:
+        return self.run(self.require_releases()[-1])
+
+
+def _read_run(path: Path) -> Run | None:
+    try:
+        return Run.model_validate_json(path.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
 
 
 def _is_held(lock: Path) -> bool:

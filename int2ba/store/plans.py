@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from int2ba.core.arrays import offsets
 from int2ba.core.history import History
-from int2ba.core.planning import Plans
-from int2ba.core.storage import map_arrays, save_arrays
+from int2ba.core.plans import Plans
+from int2ba.core.storage import map_arrays, reading, save_arrays
 
 BLOCKS_IN_A_PART = 32
 
@@ -29,9 +29,12 @@ def save_plans(
 
 
 class StoredPlans:
-    def __init__(self, folder: Path) -> None:
-        self._parts = [Plans(**map_arrays(part)) for part in sorted(folder.glob("[0-9]*"))]
-        self._first = offsets(np.array([len(part.size) for part in self._parts]))
+    def __init__(self, folder: Path, customers: int) -> None:
+        with reading(folder):
+            self._parts = [Plans(**map_arrays(part)) for part in sorted(folder.glob("[0-9]*"))]
+            self._first = offsets(np.array([len(part.size) for part in self._parts], np.int64))
+            if self._first[-1] != customers:
+                raise ValueError("a part is missing")
 
     def __iter__(self) -> Iterator[tuple[int, Plans]]:
         """Each part, after the number of its first customer."""
@@ -56,6 +59,6 @@ def plan_rows(plans: Path, history: Path) -> pa.RecordBatchReader:
         visit, columns = part.rows(known)
         return pa.record_batch({"user_id": known.customers.ids.take(first + visit), **columns})
 
-    parts = list(StoredPlans(plans))
+    parts = list(StoredPlans(plans, len(known.customers)))
     schema = batch(0, parts[0][1].take(slice(1))).schema
     return pa.RecordBatchReader.from_batches(schema, starmap(batch, parts))

@@ -1,24 +1,35 @@
 """Deletes what neither a kept release nor the endpoint needs, so that disk use levels off."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from int2ba.atomic import PARTIAL, remove
-from int2ba.store.home import Home
+from int2ba.errors import DamagedError
+from int2ba.store.home import Home, RunFolder
 
 
 def prune(home: Home) -> None:
     """Call it only while no other run is under way: their folders go too."""
+    for path in _unneeded(home):
+        with suppress(OSError):  # NFS keeps a file that is open, so the next run tries again
+            remove(path)
+
+
+def _unneeded(home: Home) -> list[Path]:
     live = home.live()
-    kept = {live.version(run_id): run_id for run_id in live.releases}
-    # What the endpoint loaded before a customer was forgotten must go, even while it is in use.
-    kept |= {v: live.run_of(v) for v in home.deployed() if live.is_current(v)}
-    releases = [home.run(run_id) for run_id in kept.values()]
-    versions = {version for run in releases for version in run.weights.values()}
-    for path in (
-        *(folder for folder in home.root.glob("runs/*") if folder.name not in kept),
-        *(folder for folder in home.root.glob("models/*") if folder.name not in versions),
-        *(home.folder(run).extract for run in releases),
+    kept = {*map(live.version, live.releases), *home.deployed()}
+    folders = [RunFolder(path) for path in home.root.glob("runs/*")]
+    models = list(home.root.glob("models/*"))
+    try:
+        needed = {name for v in kept for name in home.run(live.run_of(v)).weights.values()}
+    except DamagedError:  # its record may yet be restored
+        needed = {model.name for model in models}
+    return [
+        *(folder.path for folder in folders if folder.path.name not in kept),
+        *(path for folder in folders for path in (folder.extract, folder.settings)),
+        *(model for model in models if model.name not in needed),
         *home.root.glob(f".*{PARTIAL}"),
         *home.root.glob(f"records/.*{PARTIAL}"),
         *home.root.glob(f"results/.*{PARTIAL}"),
-        home.root / "results" / "new.duckdb",
-    ):
-        remove(path)
+        *home.root.glob("results/new*"),
+    ]

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from int2ba.core.days import day_number
+from int2ba.settings import Change
 
 FORMAT = 1
 
@@ -43,6 +44,7 @@ class Bin(BaseModel):
 class Check(BaseModel):
     name: str
     passed: bool
+    waived: bool = False  # it failed, and the user accepted the change
 
 
 class Run(BaseModel):
@@ -52,7 +54,9 @@ class Run(BaseModel):
     updated_at: datetime = Field(default_factory=now)
     key: str | None = None  # a scheduler's own name for the run
     scheduled: bool = False
-    allow_shrink: bool = False
+    deploy: bool = True
+    accept: list[Change] = []  # as asked of this run
+    accepted: dict[Change, date] = {}  # the last day of trade when a run last had to accept each
     today: date  # in the shop, when the run began
     as_of: date | None = None
     stage: str | None = None  # the one under way, or the one that failed
@@ -109,22 +113,27 @@ class Run(BaseModel):
 
 
 class Live(BaseModel):
-    """Writing this file is what publishes a run or rolls one back."""
+    """What is published. A copy lies beside each results file, and moving the link to that file is
+    the one step that publishes a run or rolls one back."""
 
     format: int = FORMAT
     releases: list[str] = []  # published runs that are still kept; the last is live
     results: str | None = None  # the file that `results.duckdb` points to
     held: bool = False  # after a rollback, training waits for the user
-    rollback_key: str | None = None  # a scheduler's name for the last rollback
+    changed_at: datetime | None = None  # when the live run became so
+    undone: str | None = None  # the run before it, if that was rolled back
+    rollback_key: str | None = None  # a scheduler's name for that rollback
     revision: int = 0  # how often `forget` or a rollback has rewritten the releases
 
     def version(self, run_id: str) -> str:
         """The name of a run's folder, and of its version at the endpoint."""
         return f"{run_id}.{self.revision}" if self.revision else run_id
 
-    def revised(self) -> "Live":
-        """Rewritten runs get new names, since a running endpoint has the old files open."""
-        return self.model_copy(update={"revision": self.revision + 1})
+    def status_of(self, run: Run) -> Status:
+        """Whatever then happened to its stages, its process or its record."""
+        if run.id in self.releases:
+            return "published"
+        return "rolled back" if run.id == self.undone else run.status
 
     @staticmethod
     def run_of(version: str) -> str:

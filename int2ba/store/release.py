@@ -1,6 +1,7 @@
 """Opens what a run left behind: its history, its plans, and planners that make more like them."""
 
 from functools import cached_property
+from typing import Self
 
 from int2ba.core.calibration import Calibration
 from int2ba.core.devices import choose_device
@@ -10,6 +11,7 @@ from int2ba.core.rules import Rules
 from int2ba.models.registry import FALLBACK, UNTRAINED
 from int2ba.models.versions import load_model
 from int2ba.store.home import Home, RunFolder
+from int2ba.store.kept import require_whole
 from int2ba.store.plans import StoredPlans
 from int2ba.store.records import Run
 
@@ -26,9 +28,17 @@ class Release:
         self.model = load_model(home.model(run.model_version), self.device)
         self.rules = Rules.load(self.folder.rules)
 
+    @classmethod
+    def published(cls, home: Home, run: Run) -> Self:
+        """With every file opened, so that it goes on working once they are pruned."""
+        require_whole(home, run.id)
+        release = cls(home, run)
+        release.plans  # noqa: B018
+        return release
+
     @cached_property
     def plans(self) -> StoredPlans:
-        return StoredPlans(self.folder.plans)
+        return StoredPlans(self.folder.plans, len(self.history.customers))
 
     @cached_property
     def item_positions(self) -> dict[str, int]:

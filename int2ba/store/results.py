@@ -1,7 +1,8 @@
 """Builds a results file, and swaps it in without disturbing anyone who has the old one open.
 
-`results.duckdb` is a link to a file whose name is never used again. DuckDB keeps a writer's log
-beside the real file, so what is still written to old results cannot be replayed into new ones.
+`results.duckdb` is a link into a folder whose name is never used again. DuckDB keeps a writer's log
+beside the real file, so what is still written to old results cannot be replayed into new ones. It
+also names the catalog after the real file, which is why that always has the link's name.
 """
 
 import hashlib
@@ -11,65 +12,77 @@ from pathlib import Path
 
 import duckdb
 
-from int2ba.atomic import building, remove
+from int2ba.atomic import building, remove, write_text
 from int2ba.core.storage import map_table
 from int2ba.database import connect, new_database, step
-from int2ba.store.home import Home, RunFolder
-from int2ba.store.records import Run, now
+from int2ba.store.home import LIVE, Home
+from int2ba.store.records import Live, Run, now
 
 log = logging.getLogger(__name__)
 
 
-def build(home: Home, made: RunFolder, run: Run, runs: list[Run]) -> str:
-    """Writes the plans in the folder `made`, and `runs`, to a new file. Returns its name."""
+def build(home: Home, live: Live, run: Run, runs: list[Run]) -> Live:
+    """Writes the plans of `run`, and `runs`, to a new file. Returns `live`, pointing at it."""
     from int2ba.store.plans import plan_rows  # late: `swap_in` needs no compiled code
 
-    folder = home.root / "results"
-    with building(folder / "new.duckdb") as path, new_database(path) as db:
-        db.register("planned", plan_rows(made.plans, made.history))
-        step(
-            db,
-            "publish/next_baskets",
-            as_of=run.as_of,
-            source=run.source,
-            version=run.model_version,
-        )
-        db.register("outlook", map_table(made.outlook))
-        db.register("item_intentions", map_table(made.item_intentions))
-        step(db, "publish/customers", as_of=run.as_of)
-        step(db, "publish/intentions")
-        step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
-    # The name holds the file's digest, which later tells whether anyone changed it.
-    name = f"{run.id}_{now():%H%M%S%f}_{_digest(folder / 'new.duckdb')}.duckdb"
-    (folder / "new.duckdb").replace(folder / name)
-    return name
+    made, new = home.folder(run, live), home.root / "results" / "new"
+    with building(new) as folder:
+        folder.mkdir()
+        with new_database(folder / home.results.name) as db:
+            db.register("planned", plan_rows(made.plans, made.history))
+            step(
+                db,
+                "publish/next_baskets",
+                as_of=run.as_of,
+                source=run.source,
+                version=run.model_version,
+            )
+            db.register("outlook", map_table(made.outlook))
+            db.register("item_intentions", map_table(made.item_intentions))
+            step(db, "publish/customers", as_of=run.as_of)
+            step(db, "publish/intentions")
+            step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
+        # The name holds the file's digest, which later tells whether anyone changed it.
+        name = f"{run.id}_{now():%H%M%S%f}_{_digest(folder / home.results.name)}"
+        live = live.model_copy(update={"results": f"{name}/{home.results.name}"})
+        write_text(folder / LIVE, live.model_dump_json(indent=1))
+    new.replace(new.with_name(name))
+    return live
 
 
-def swap_in(home: Home) -> list[str]:
-    """Points `results.duckdb` at the live file and clears away the rest. Safe to repeat.
-
-    Returns a message for each file that was set aside instead.
-    """
-    name = home.live().results
-    kept = []
-    if name and home.results.resolve() != (home.root / "results" / name).resolve():
+def swap_in(home: Home, live: Live) -> list[str]:
+    """Points `results.duckdb` at the file of `live`, which makes that the state of the home, and
+    clears away the rest. Safe to repeat. Returns a message for each file set aside instead."""
+    name, kept = live.results, []
+    if name and home.linked() != name:
         stray = home.results.exists() and not home.results.is_symlink()
         # Older DuckDB clients keep their log beside the link.
         if _log_of(home.results).exists() or (stray and _is_theirs(home.results, name)):
             kept.append(_set_aside(home, home.results, f"results-{now():%Y%m%dT%H%M%S%f}.duckdb"))
         with building(home.results) as link:
             link.symlink_to(Path("results") / name)
-    for old in home.root.glob("results/*_*.duckdb"):
-        if old.name != name:
-            if _is_theirs(old, old.name):
-                kept.append(_set_aside(home, old, old.name))
-            remove(old)
-    for late in home.root.glob("results/*.wal"):  # begun after its file was set aside
-        if (home.root / "set-aside" / late.stem).exists():
-            late.replace(home.root / "set-aside" / late.name)
+    home.save_live(live)
+    for old in outdated(home):
+        file = old / home.results.name if old.is_dir() else old.with_suffix(".duckdb")
+        aside = home.root / "set-aside" / f"{old.name.partition('.')[0]}.duckdb"
+        if file.exists() and _is_theirs(file, old.name):
+            kept.append(_set_aside(home, file, aside.name))
+        with suppress(OSError):  # some file systems keep a file until its last reader has gone
+            remove(file)
+            if aside.exists() and _log_of(file).exists():  # begun after its file was set aside
+                _log_of(file).replace(_log_of(aside))
+            if not (aside.exists() and _is_held(aside)):  # or its writer may yet begin one
+                remove(old)
     for message in kept:
         log.warning(message)
     return kept
+
+
+def outdated(home: Home) -> list[Path]:
+    """What is left of earlier results. Before 0.3.0 each was a file, not a folder."""
+    name = (home.live().results or "").partition("/")[0]
+    found = home.root.glob("results/[0-9]*_*_*")
+    return sorted(path for path in found if path.name.removesuffix(".wal") != name)
 
 
 def _digest(path: Path) -> str:
@@ -83,17 +96,19 @@ def _log_of(path: Path) -> Path:
 
 def _is_theirs(path: Path, name: str) -> bool:
     """Whether a user has changed the file or holds it for writing."""
-    if _log_of(path).exists():
-        return True
+    return _log_of(path).exists() or _is_held(path) or _digest(path) not in name
+
+
+def _is_held(path: Path) -> bool:
     try:
         connect(path, read_only=True).close()
-    except duckdb.IOException:
-        return True
     except duckdb.ConnectionException:  # this very process has it open
         with suppress(duckdb.ConnectionException):
             duckdb.connect(path).close()  # succeeds only beside another read-write connection
             return True
-    return _digest(path) not in name
+    except duckdb.Error as error:
+        return "Could not set lock" in str(error)
+    return False
 
 
 def _set_aside(home: Home, path: Path, name: str) -> str:

@@ -15,6 +15,8 @@ from int2ba.job import trial_run
 from int2ba.models.nightly import replay_nights
 from int2ba.models.registry import LEARNERS, UNTRAINED
 from int2ba.settings import Settings
+from int2ba.stages.suites import TABLES
+from int2ba.stages.validate import validate
 from int2ba.terminal import progress
 
 log = logging.getLogger(__name__)
@@ -37,7 +39,8 @@ def evaluate(
             f'There is no model "{unknown[0]}". Choose from {", ".join([*LEARNERS, *UNTRAINED])}.'
         )
     device = choose_device(settings.device)
-    with trial_run(settings, ("extract", "validate")) as (_, folder, run):
+    with trial_run(settings, ["extract"]) as (trial, folder, run):
+        validate(trial, run, advisory=TABLES)
         history = History.load(folder.history)
     baskets = history.baskets
     first = day_number(start) if start else run.day - nights

@@ -8,7 +8,8 @@ from (
     union select user_id from exclusion_lines
 ), unnest($tails::varchar[]) as endings(tail)
 where sha256($salt || user_id || tail) in (select unnest($digests::varchar[]))
-    or sha256($salt || encode(user_id)::varchar) in (select unnest($digests::varchar[]));
+    or sha256($salt || encode(user_id)::varchar) in (select unnest($digests::varchar[]))
+    or sha256($salt || ltrim(lower(user_id), $padding)) in (select unnest($loose_digests::varchar[]));
 
 -- Someone who went by their phone number may since have given an address.
 insert into forgotten select distinct user_id from all_lines where phone in (from forgotten);

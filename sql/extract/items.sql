@@ -37,16 +37,19 @@ select
     listed.available
 from listed full join sold using (item_id);
 
--- An item that has dropped out of the item file keeps its groups, so that rules on them still hold.
-create temp table dropped_items as
+-- An item that has dropped out of the item file, or whose groups have gone blank, keeps them.
+create temp table known_groups as
 select item_id, label(category) as category, label(department) as department
 from published_items
-where coalesce(label(category), label(department)) is not null
-    and item_id not in (select item_id from item_lines)
-    and item_id not in (select item_id from items where coalesce(category, department) is not null);
+where coalesce(label(category), label(department)) is not null;
 
-update items set category = dropped.category, department = dropped.department
-from dropped_items as dropped
-where dropped.item_id = items.item_id;
+create temp table unlisted_items as
+select item_id
+from known_groups anti join (from items where coalesce(category, department) is not null) using (item_id);
 
-insert into items by name from dropped_items anti join items using (item_id);
+update items
+set category = coalesce(items.category, known.category), department = coalesce(items.department, known.department)
+from known_groups as known
+where $keep_groups and known.item_id = items.item_id and (items.category is null or items.department is null);
+
+insert into items by name from known_groups anti join items using (item_id) where $keep_groups;

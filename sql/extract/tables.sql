@@ -21,3 +21,5 @@ create temp table if not exists item_lines (
 );
 
 create temp table if not exists exclusion_lines (user_id varchar, item_id varchar, category varchar);
+
+create temp table if not exists ignored_items (item_id varchar);

@@ -1,5 +1,3 @@
 select
-    longest_closure,
     exists (from items) as listed_items,
-    (select min(distinct unreadable, 3) from broken_lines) as unreadable
-from trade;
+    (select min(distinct unreadable, 3) from broken_lines) as unreadable;

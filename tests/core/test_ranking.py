@@ -8,7 +8,8 @@ from int2ba.core.arrays import best_first
 from int2ba.core.baskets import Baskets
 from int2ba.core.calibration import Calibration
 from int2ba.core.metrics import basket_f1, ndcg, paired_gain, recall
-from int2ba.core.ranking import NO_ITEM, Ranked, Shelf, rank
+from int2ba.core.plans import NO_ITEM
+from int2ba.core.ranking import Ranked, Shelf, rank
 from int2ba.core.scoring import ItemLists, Scores
 from int2ba.errors import TrainingError
 

@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import int2ba
+from int2ba.core.bars import Bars
 from int2ba.core.calibration import Calibration
 from int2ba.core.days import day_number
-from int2ba.core.exclusions import exclusions_of
+from int2ba.core.exclusions import LINES
 from int2ba.core.planning import BasketPlanner
 from int2ba.core.rules import ONLY, Rules
 from int2ba.models.counting import Popular, Trend
@@ -27,14 +28,15 @@ some = st.sets(st.sampled_from(ITEMS))
     some.filter(bool),
     some,
     some,
-    st.sets(st.sampled_from("XYZ")),
+    st.sets(st.sampled_from("XYZ?")),
+    st.sets(st.sampled_from("XYZ?"), max_size=1),
     st.integers(0, 3),
     st.sampled_from(list(ONLY)),
     st.sampled_from([Trend, Popular]),
     st.integers(1, 14),
 )
 def test_rules_filter_the_unruled_order_and_leave_no_gap(
-    own, blocked, barred, groups, cap, only, model, k
+    own, blocked, barred, groups, shut, cap, only, model, k
 ):
     history = history_of(
         frame(("me", 0, " ".join(own)), *((f"o{n}", 1, " ".join(ITEMS[:n])) for n in range(1, 13))),
@@ -43,12 +45,13 @@ def test_rules_filter_the_unruled_order_and_leave_no_gap(
     lines = [("me", item, None) for item in barred] + [
         ("me", None, group.lower()) for group in groups
     ]
-    schema = pa.schema(dict.fromkeys(["user_id", "item_id", "category"], pa.string()))
     lines = pa.Table.from_pandas(
-        pd.DataFrame([*lines, ("a", "a", None)], columns=schema.names), schema
+        pd.DataFrame([*lines, ("a", "a", None)], columns=LINES.names), LINES
     )
-    allowed = ~np.isin(ITEMS, list(blocked))
-    rules = Rules(allowed, ~allowed, ~allowed, *exclusions_of(history, lines), cap, ONLY[only])
+    bars = Bars(*(pa.array(ids, pa.large_string()) for ids in (blocked, shut)), exclusions=lines)
+    rules = Rules.of(history, bars, np.zeros(len(ITEMS), np.bool_), cap, ONLY[only])
+    groups |= shut
+    groups |= {None} if groups else set()
 
     def planned(rules, k):
         planner = BasketPlanner(history, day_number(day(2)), model(), Calibration(), rules)

@@ -14,7 +14,7 @@ import int2ba
 from int2ba import job
 from int2ba.errors import BusyError
 from int2ba.settings import load_settings
-from int2ba.stages.rollback import rollback
+from int2ba.stages.rollback import Undo, rollback
 from int2ba.store.home import Home
 from tests import victims
 from tests.shops import cli, day, query
@@ -177,22 +177,22 @@ def test_a_home_that_was_copied_without_its_link_carries_on(first_night, shop, t
 def test_a_scheduled_run_keeps_the_home_between_its_stages(home, shop, monkeypatch):
     settings = load_settings(source=shop.files, home=home)
     run_id = job.begin(settings, job.Order(as_of=day(95), key="nightly/1"))
-    job.run_stage(settings, run_id, "extract")
+    job.run_stage(Home(home), run_id, "extract")
     with pytest.raises(BusyError, match="nightly/1 is under way"):
         job.begin(settings, job.Order(key="weekly/1"))
 
     monkeypatch.setattr(job, "LEASE", timedelta(0))
     assert_next_run_succeeds(shop, home)
     with pytest.raises(int2ba.Int2BaError, match="replaced run"):
-        job.run_stage(settings, run_id, "validate")
+        job.run_stage(Home(home), run_id, "validate")
 
 
 def test_each_stage_is_safe_to_repeat(home, shop):
     settings = load_settings(source=shop.files, home=home)
     run_id = job.begin(settings, job.Order(as_of=day(95), key="nightly/1"))
     for stage in job.STAGES:
-        job.run_stage(settings, run_id, stage)
-        job.run_stage(settings, run_id, stage)
+        job.run_stage(Home(home), run_id, stage)
+        job.run_stage(Home(home), run_id, stage)
     assert query(home, WHOLE) == NEW and Home(home).live().releases == ["000001", run_id]
 
 
@@ -209,7 +209,7 @@ def test_a_rollback_ends_a_run_that_is_under_way(home, shop):
     assert_next_run_succeeds(shop, home)
     settings = load_settings(source=shop.files, home=home)
     run_id = job.begin(settings, job.Order(as_of=day(96), key="nightly/1"))
-    rollback(settings)
+    rollback(settings, Undo())
     with pytest.raises(int2ba.Int2BaError, match="replaced run"):
-        job.run_stage(settings, run_id, "extract")
+        job.run_stage(Home(home), run_id, "extract")
     assert query(home, WHOLE) == OLD

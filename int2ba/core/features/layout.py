@@ -11,7 +11,7 @@ import numpy as np
 from int2ba.core.arrays import Floats
 
 ITEM = (
-    # The share of all baskets that held the item, over the last 1, 2, ... days.
+    # The share of all baskets that held the item, over the last 1, 2, ... open days.
     *("share_1", "share_2", "share_3", "share_7", "share_14", "share_28", "share_ever"),
     "share_weekday",  # on today's weekday, in the last four weeks
     "small_baskets_2",  # its share, counting a basket as one over its size

@@ -45,7 +45,8 @@ def shop_day(history: History, today: int, eligible: Flags | None = None) -> Sho
     category, department = history.attributes["category"], history.attributes["department"]
     matrix = np.zeros((len(category), len(ITEM)), np.float32)
     items = records(matrix, ITEM)
-    price = _describe_items(history.sales, today, history.sales.trend_day(today), items)
+    days = history.sales.open_days(today)
+    price = _describe_items(history.sales, today, days.trend_day, days.before_trend, items)
 
     def category_total(values: Floats) -> Floats:
         return np.bincount(category, values).astype(np.float32)[category]
@@ -91,16 +92,18 @@ def _leaders(in_demand: Ints, category: Ints, categories: int) -> tuple[Ints, In
 
 
 @compiled
-def _describe_items(sales: Sales, today: int, trend_day: int, items: Any) -> Floats:
-    """Fills `items`, and returns the latest prices. Recent windows end on the trend day."""
-    visitors, everyone = np.zeros(WINDOW, np.float32), 0.0  # by days before the trend day
+def _describe_items(sales: Sales, today: int, trend_day: int, open_ago: Ints, items: Any) -> Floats:
+    """Fills `items`, and returns the latest prices. Recent windows count open days, and end on
+    the trend day."""
+    visitors, everyone = np.zeros(WINDOW, np.float32), 0.0  # by open days before the trend day
+    on_weekday = 0
     for n, day in enumerate(sales.open_day):
         everyone += sales.visitors[n] * (day < today)
-        if 0 <= trend_day - day < WINDOW:
-            visitors[trend_day - day] = sales.visitors[n]
-    weekday = (trend_day - today) % 7
+        if day <= trend_day and open_ago[trend_day - day] < WINDOW:
+            visitors[open_ago[trend_day - day]] += sales.visitors[n]
+            on_weekday += sales.visitors[n] * ((today - day) % 7 == 0)
     per_basket = SCALE / np.maximum(np.cumsum(visitors), 1)
-    per_weekday_basket = SCALE / max(visitors[weekday::7].sum(), 1)
+    per_weekday_basket = SCALE / max(on_weekday, 1)
 
     price = np.zeros(len(items), np.float32)
     ever, recent = np.empty(COLUMNS, np.float64), np.empty(COLUMNS, np.float64)
@@ -118,18 +121,18 @@ def _describe_items(sales: Sales, today: int, trend_day: int, items: Any) -> Flo
         out.share_ever = SCALE * ever[BASKETS] / everyone
 
         for row in range(end - 1, first - 1, -1):
-            ago, sold = trend_day - sales.day[row], sales.totals[row, BASKETS]
+            if sales.day[row] > trend_day:
+                continue
+            ago, sold = open_ago[trend_day - sales.day[row]], sales.totals[row, BASKETS]
             if ago >= WINDOW:
                 break
-            if ago < 0:
-                continue
             out.share_1 += sold * per_basket[0] * (ago < 1)
             out.share_2 += sold * per_basket[1] * (ago < 2)
             out.share_3 += sold * per_basket[2] * (ago < 3)
             out.share_7 += sold * per_basket[6] * (ago < 7)
             out.share_14 += sold * per_basket[13] * (ago < 14)
             out.share_28 += sold * per_basket[27]
-            out.share_weekday += sold * per_weekday_basket * (ago % 7 == weekday)
+            out.share_weekday += sold * per_weekday_basket * ((today - sales.day[row]) % 7 == 0)
             out.small_baskets_2 += 5 * sales.totals[row, SMALL] * per_basket[1] * (ago < 2)
             share = SCALE * sold / visitors[ago]
             out.peak = max(out.peak, share)
@@ -145,7 +148,7 @@ def _describe_items(sales: Sales, today: int, trend_day: int, items: Any) -> Flo
         out.rebuy_gap = np.exp((ever[LOG_GAP] + np.log(30)) / (ever[REPEATS] + 1))
         out.usual_quantity = ever[QUANTITY] / ever[BASKETS]
         out.age = min(today - sales.day[first], 60)
-        out.days_unsold = max(trend_day - sales.day[end - 1], 0)
+        out.days_unsold = open_ago[max(trend_day - sales.day[end - 1], 0)]
         out.rise_1 = (out.share_1 + 4) / (out.share_7 + 4)
         out.rise_3 = (out.share_3 + 2) / (out.share_ever + 2)
         out.price_last = out.price_3 = 1

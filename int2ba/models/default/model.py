@@ -16,13 +16,12 @@ from torch import Tensor, nn
 
 from int2ba.core.arrays import Flags, Ints
 from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.blocks import BLOCK
 from int2ba.core.devices import Fitting, scale_of
 from int2ba.core.features.candidates import NARROW, WIDE
 from int2ba.core.features.layout import CART, FEATURES, GUESS_SCALE
 from int2ba.core.features.shop import shop_day
 from int2ba.core.history import ATTRIBUTES, History
-from int2ba.core.scoring import ItemLists, Scorer, Scores
+from int2ba.core.scoring import BLOCK, ItemLists, Scorer, Scores
 from int2ba.models.default.chain_training import train_chains
 from int2ba.models.default.chains import IntentionNet
 from int2ba.models.default.examples import Ask, Describer, examples_of

@@ -9,7 +9,7 @@ from int2ba.core.arrays import Flags, Ints
 from int2ba.core.baskets import Baskets, Visits
 from int2ba.core.descent import descend, falling
 from int2ba.core.history import History
-from int2ba.core.planning import RANKS
+from int2ba.core.plans import RANKS
 from int2ba.core.scoring import ItemLists, Scorer, Scores
 from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains
 from int2ba.models.learning import Lesson

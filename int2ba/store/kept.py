@@ -1,0 +1,89 @@
+"""Opens the kept releases and model versions, and tells the whole from the damaged."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+
+from int2ba.core.bars import Bars
+from int2ba.core.history import History
+from int2ba.core.rules import Rules
+from int2ba.core.storage import map_table, reading
+from int2ba.errors import DamagedError
+from int2ba.store.home import Home, RunFolder
+from int2ba.store.plans import StoredPlans
+from int2ba.store.records import Run
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What a published run knew."""
+
+    run: Run
+    folder: RunFolder
+    history: History
+    bars: Bars
+    rules: Rules
+
+    @classmethod
+    def open(cls, home: Home, run_id: str) -> "Kept":
+        run = home.run(run_id)
+        folder = home.folder(run)
+        history = History.load(folder.history)
+        return cls(run, folder, history, Bars.load(folder.rules, history), Rules.load(folder.rules))
+
+    def plans(self) -> StoredPlans:
+        map_table(self.folder.outlook), map_table(self.folder.item_intentions)
+        return StoredPlans(self.folder.plans, len(self.history.customers))
+
+
+def latest_kept(home: Home) -> Kept | None:
+    """The live run, or the latest before it whose knowledge is not damaged."""
+    for run_id in reversed(home.live().releases):
+        with suppress(DamagedError):
+            return Kept.open(home, run_id)
+    return None
+
+
+def require_whole(home: Home, run_id: str) -> None:
+    kept = Kept.open(home, run_id)
+    kept.plans()
+    for version in kept.run.weights.values():
+        if version == kept.run.model_version:
+            require_weights(home.model(version))
+
+
+def whole_releases(home: Home) -> list[str]:
+    whole = []
+    for run_id in home.live().releases:
+        with suppress(DamagedError):
+            require_whole(home, run_id)
+            whole.append(run_id)
+    return whole
+
+
+def require_weights(folder: Path) -> None:
+    for name in ("manifest.json", "vocabulary.json"):
+        with reading(folder / name):
+            json.loads((folder / name).read_bytes())
+    weights = folder / "weights.safetensors"
+    with reading(weights, SafetensorError), safe_open(weights, "numpy"):
+        pass
+
+
+def live_weights(home: Home) -> tuple[dict[str, str], list[DamagedError]]:
+    """For each model, its last version that passed the gate; and why any other is of no use."""
+    weights, faults = {}, []
+    try:
+        published = home.published()
+    except DamagedError as fault:
+        return {}, [fault]
+    for name, version in published.weights.items() if published else ():
+        try:
+            require_weights(home.model(version))
+            weights[name] = version
+        except DamagedError as fault:
+            faults.append(fault)
+    return weights, faults
