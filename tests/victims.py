@@ -1,4 +1,4 @@
-"""Runs that are killed at a chosen point. They fork from a process that has done the imports."""
+"""Commands killed at a chosen point. They fork from a process that has done the imports."""
 
 import json
 import multiprocessing
@@ -22,7 +22,7 @@ def _stage():
     return frame.f_locals["stage"] if frame else "begin"
 
 
-def _run(options, kill_at, delay, trace, stage):
+def _run(options, kill_at, delay, trace, stage, work):
     seen = []
 
     def watch(event, arguments):
@@ -35,17 +35,17 @@ def _run(options, kill_at, delay, trace, stage):
                 kill.start() if delay else kill.run()
 
     sys.addaudithook(watch)
-    int2ba.run(**options)
+    (work or int2ba.run)(**options)
     if trace:
         Path(trace).write_text(json.dumps(seen))
 
 
-def start(options, kill_at=None, delay=0, trace=None, stage=None):
+def start(options, kill_at=None, delay=0, trace=None, stage=None, work=None):
     """SIGKILL comes just before the `kill_at`-th change to the home, or `delay` s after.
 
-    With `stage`, only its changes count.
+    With `stage`, only its changes count. `work` takes the options, and is a whole run by default.
     """
-    process = forks.Process(target=_run, args=(options, kill_at, delay, trace, stage))
+    process = forks.Process(target=_run, args=(options, kill_at, delay, trace, stage, work))
     process.start()
     return process
 
@@ -55,7 +55,7 @@ def exit_code(process):
     return process.exitcode
 
 
-def changes(options, scratch, stage=None):
+def changes(options, scratch, stage=None, work=None):
     """Each (stage, event) of one whole run."""
-    assert exit_code(start(options, trace=scratch / "trace.json", stage=stage)) == 0
+    assert exit_code(start(options, trace=scratch / "trace.json", stage=stage, work=work)) == 0
     return json.loads((scratch / "trace.json").read_text())

@@ -23,6 +23,7 @@ WINDOWS = (1, 3, 7, 14, 28)  # open days
 DEARER, CHEAPER = 8, 15  # times; 90% off is still a sale
 REGULAR_BASKETS = 3  # in USUAL_DAYS
 SAME_PACE = 0.75
+FEWEST_TO_JUDGE = 20  # baskets on one day
 LONGEST_BREAK = 4  # open days without a sale, as over Easter
 CLOSURE_DAYS = 400
 
@@ -55,9 +56,8 @@ class Recent:
 
     def last_day_over_usual(self) -> Measure:
         baskets, usual = self._days.visitors[-1], self._days.usual[-1]
-        hopeful = np.clip(usual, at_least(baskets), at_most(baskets))
         return Measure(
-            hopeful / usual,
+            baskets / usual if max(baskets, usual) >= FEWEST_TO_JUDGE else 1,
             f"{day_date(self._days.day[-1])} had {baskets:,} baskets; {usual:,.0f} is usual.",
         )
 
@@ -117,7 +117,7 @@ class Recent:
             ends = range(len(before), len(window) - 1, -len(window))
             earlier = [self._regulars(before[end - len(window) : end]) for end in ends]
             earlier = [counts for counts in earlier if counts[1]]
-            volume = self._baskets_on(window).mean() / np.median(self._baskets_on(before))
+            volume = self._baskets_on(window).mean() / self._baskets_on(before).mean()
             if len(earlier) < 2 or len(window) < LONGEST_BREAK or volume < THIN_SHARE:
                 continue
             regulars, came, again = self._regulars(window)

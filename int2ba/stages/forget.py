@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from int2ba.atomic import building, remove
 from int2ba.core.arrays import row_numbers
+from int2ba.core.bars import NONE
 from int2ba.core.plans import Plans
 from int2ba.core.storage import map_table, save_table
 from int2ba.core.vocabulary import Vocabulary, loosely
@@ -50,10 +51,7 @@ def forget(settings: Settings, user: str) -> None:
             f"{home.root} is not an Int2Ba home, so nothing was forgotten. Check --home."
         )
     with home.locked():
-        kept = latest_kept(home)
-        found = kept and kept.history.customers.find(user) >= 0
-        if kept and found and len(kept.history.customers) == 1:
-            raise Int2BaError(f"That is the only customer. To remove them, delete {home.root}.")
+        found = _is_a_customer(home, user)
         unfinished.begin_forget(home, user)
         finish_forgetting(home)
     if found:
@@ -63,6 +61,20 @@ def forget(settings: Settings, user: str) -> None:
             "The live run has no customer with that id. It is removed from earlier runs and stays "
             "out of later ones all the same."
         )
+
+
+def _is_a_customer(home: Home, user: str) -> bool:
+    customers = _live_customers(home)
+    found = customers.find(user) >= 0
+    if found and len(customers) == 1:
+        raise Int2BaError(f"That is the only customer. To remove them, delete {home.root}.")
+    return found
+
+
+def _live_customers(home: Home) -> Vocabulary:
+    """They lie in a mapped file, which NFS will not delete while anything refers to them."""
+    kept = latest_kept(home)
+    return kept.history.customers if kept else Vocabulary(NONE)
 
 
 def finish_forgetting(home: Home) -> None:
@@ -106,8 +118,7 @@ def _await_strays(home: Home) -> None:
 
 def _keep_out(home: Home, users: list[str]) -> None:
     """Also under a spelling without zeros or capitals, unless that could be someone else's."""
-    forgotten, kept = Forgotten.of(home), latest_kept(home)
-    known = kept.history.customers if kept else Vocabulary.of(pa.nulls(0))
+    forgotten, known = Forgotten.of(home), _live_customers(home)
     loose = loosely(known.ids)
     distinct = len(loose) - len(loose.unique()) <= CHANCE_PAIRS
     for user in users:

@@ -1,17 +1,22 @@
+import errno
 import json
 import shutil
+import subprocess
 
 import duckdb
 import pandas as pd
+import psutil
 import pytest
+import requests
 import safetensors.torch
 
 import int2ba
 from benchmarks.servers import Endpoint, running
+from int2ba.atomic import remove
 from int2ba.endpoint.client import TorchServe
 from int2ba.settings import load_settings
 from int2ba.stages.forget import forget
-from tests.shops import cli, day, query
+from tests.shops import cli, day, frame, query
 
 USER = "b.private@example.com"  # sorts before everyone else, so all their numbers shift
 OTHERS = f"from next_baskets where user_id <> '{USER}'"
@@ -105,3 +110,56 @@ def test_a_forget_that_was_cut_short_is_finished_by_repeating_it(home, monkeypat
 
 def test_a_mistyped_home_is_not_taken_for_success():
     assert "nothing was forgotten" in cli("forget", USER, "--home", "elsewhere").stderr
+
+
+def test_a_customer_with_a_like_id_is_not_forgotten_too():
+    purchases = frame(("007", 0, "milk"), ("7", 0, "tea"), ("8", 0, "tea"))
+    int2ba.run(purchases)
+    for user in ("007", "08"):
+        forget(load_settings(), user)
+    assert set(int2ba.run(purchases).next_baskets.user_id) == {"7", "8"}
+
+
+def test_nothing_is_deleted_while_the_endpoint_has_it_open(home, monkeypatch):
+    """NFS keeps such a file, and so cannot remove its folder."""
+    rmtree = shutil.rmtree
+
+    def as_on_nfs(folder):
+        for process in (psutil.Process(), *endpoint.family()):
+            if any(mapped.path.startswith(f"{folder}/") for mapped in process.memory_maps()):
+                raise OSError(errno.ENOTEMPTY, "Directory not empty")
+        rmtree(folder)
+
+    with running(Endpoint(home)) as endpoint:
+        monkeypatch.setattr(shutil, "rmtree", as_on_nfs)
+        planner = int2ba.load(home)
+        with pytest.raises(int2ba.Int2BaError, match=r"may still be in .*runs/000002"):
+            forget(load_settings(home=home), USER)
+        assert endpoint.post({"user_id": USER}).json()["source"] == "trend"
+        del planner
+        forget(load_settings(home=home), USER)
+        assert files_naming(home) == set()
+
+
+def test_a_home_that_is_restored_under_a_running_endpoint(home, tmp_path):
+    def serves(user):
+        return endpoint.post({"user_id": user}).json()["source"] == "model"
+
+    backup = shutil.copytree(home, tmp_path / "backup", symlinks=True)
+    with running(Endpoint(home)) as endpoint:
+        forget(load_settings(home=home), "c2")
+        # Over the top, as rsync does it: the next version has the name of the one that is loaded.
+        for path in backup.iterdir():
+            if path.name != "serving":
+                remove(home / path.name)
+                subprocess.run(["cp", "-a", path, home], check=True)
+        assert "not the published run" in cli("status", "--home", home).stdout
+        forget(load_settings(home=home), USER)
+        assert not serves(USER) and serves("c3")
+
+        home.rename(tmp_path / "broken")
+        backup.rename(home)
+        forget(load_settings(home=home), "c3")
+        with pytest.raises(requests.ConnectionError):
+            serves("c3")
+        assert endpoint.process.wait(60) == 1 and "moved or replaced" in endpoint.log.read_text()

@@ -156,13 +156,14 @@ def test_an_availability_that_is_neither_yes_nor_no_is_refused():
         )
 
 
-def test_a_rollback_keeps_new_blocks_and_exclusions_but_not_a_bad_item_file(home, shop):
+def test_a_rollback_keeps_every_bar_and_the_latest_stock(home, shop):
     items = shop.catalogue.to_pandas().set_index("item_id")
-    int2ba.run(**shop.files, as_of=day(91), home=home)
-    first, second = int2ba.load(home).plan("new").item_id[:2]
-    own, other = (
-        int2ba.load(home).plan("c1").item_id.pipe(lambda ids: ids[~ids.isin([first, second])])[:2]
-    )
+    best = int2ba.load(home).plan("new").item_id[:5]
+    first, second, sold_out, ignored, recalled = best
+    own, other, *rest = int2ba.load(home).plan("c1").item_id.pipe(lambda ids: ids[~ids.isin(best)])
+    moved = next(item for item in rest if items.department[item] != items.department[other])
+    stock = items.assign(available=items.index != second)
+    int2ba.run(shop.transactions, stock, as_of=day(91), home=home)
     barred = [own, None], [None, items.department[other].upper()]
     pd.DataFrame({"user_id": "c1", "item_id": barred[0], "category": barred[1]}).to_csv("not.csv")
     rules = {"blocked_items": [first], "exclusions": "not.csv"}
@@ -170,8 +171,11 @@ def test_a_rollback_keeps_new_blocks_and_exclusions_but_not_a_bad_item_file(home
     new_item = pd.DataFrame(
         {"category": "A", "department": "A"}, pd.Index(["0-sorts-first"], name="item_id")
     )
-    sold_out = pd.concat([items, new_item]).assign(available="no")
-    assert int2ba.run(grown, sold_out, as_of=day(92), home=home, rules=rules).next_baskets.empty
+    items = pd.concat([items, new_item]).assign(available=lambda rows: rows.index != sold_out)
+    items.loc[moved, "department"] = items.department[other]
+    source = {"ignore_items": [ignored]}
+    int2ba.run(grown, items, as_of=day(92), home=home, rules=rules, source=source)
+    (home.parent / "int2ba.toml").write_text(f"[rules]\nblocked_items = ['{recalled}']")
 
     for number in (91, 90):
         assert cli("rollback", "--home", home).returncode == 0
@@ -179,7 +183,8 @@ def test_a_rollback_keeps_new_blocks_and_exclusions_but_not_a_bad_item_file(home
         paths = every_path(home)
         assert second in set(paths[-1].item_id)
         for plans in paths:
-            assert len(plans) == 20 and first not in set(plans.item_id)
+            assert len(plans) == 20
+            assert not {first, sold_out, ignored, recalled} & set(plans.item_id)
             if plans.user_id.iloc[0] == "c1":
                 assert own not in set(plans.item_id)
                 assert items.department[other] not in set(items.department[plans.item_id])
@@ -208,3 +213,59 @@ def test_buy_again_is_scored_under_the_same_rules_as_the_plans(shop):
         results = int2ba.run(**shop.files, as_of=day(number), model="buy-again", rules=rules)
     accuracy = results.table("accuracy")
     assert len(accuracy) == 2 and accuracy.ndcg_at_10.equals(accuracy.buy_again_ndcg_at_10)
+
+
+def planned_on(number, purchases, items, **options):
+    results = int2ba.run(purchases, items, as_of=day(number), model="trend", **options)
+    return set(results.next_baskets.item_id), results.run.warnings
+
+
+def test_an_item_of_unknown_category_is_not_planned_while_one_is_blocked(shop):
+    items = shop.catalogue.to_pandas()
+    rules = {"blocked_categories": "Category 0"}
+    items.loc[1, "category"] = None
+    planned, [warning] = planned_on(90, shop.transactions, items.drop(2), rules=rules)
+    assert not {"i0", "i1", "i2"} & planned and warning.startswith("2 of the items that sell")
+
+    # A category that goes blank is remembered, whether it is the blocked one or not.
+    items.loc[[0, 3], "category"] = None
+    planned, _ = planned_on(91, shop.transactions, items, rules=rules)
+    assert planned & {"i0", "i1", "i2", "i3"} == {"i2", "i3"}
+    assert {"i0", "i1"} <= planned_on(91, shop.transactions, items)[0]
+
+
+def test_renaming_a_blocked_category_stops_the_run(home, shop):
+    items = shop.catalogue.to_pandas().replace({"Category 0": "Category zero"})
+    with pytest.raises(int2ba.DataError, match="10 of them have another"):
+        int2ba.run(shop.transactions, items, home=home, rules={"blocked_categories": "category 0"})
+
+
+def test_an_unavailable_item_stays_so_until_the_item_file_says_otherwise(shop):
+    items = shop.catalogue.to_pandas().set_index("item_id")
+
+    def night(items, **options):
+        planned, warnings = planned_on(90, shop.transactions, items, **options)
+        return planned & {"i0", "i1"}, sum("no longer says" in text for text in warnings)
+
+    stocked = items.assign(available="yes")
+    assert night(items.assign(available=~items.index.isin(["i0", "i1"]))) == (set(), 0)
+    assert night(stocked.drop("i0")) == ({"i1"}, 1)
+    assert night(stocked.drop("i0"), accept="stock") == ({"i1"}, 1)
+    assert night(items) == night(None) == ({"i1"}, 1)
+    assert night(items.assign(available=items.index.map({"i1": "no"}))) == ({"i0"}, 0)
+    assert night(items, accept="stock") == ({"i0", "i1"}, 0)
+
+
+def test_bars_and_the_forgotten_follow_ids_that_lose_their_zeros(shop):
+    plain = shop.frame.assign(
+        user_id=shop.frame.user_id.str[1:], item_id=shop.frame.item_id.str[1:]
+    )
+    padded = plain.assign(user_id="00" + plain.user_id, item_id="00" + plain.item_id)
+    barred = pd.DataFrame({"user_id": "002", "item_id": [str(n) for n in range(100)]})
+    barred.to_csv("not.csv")
+    night = {"model": "trend", "rules": {"blocked_items": ["001"], "exclusions": "not.csv"}}
+    int2ba.run(padded, **night)
+    assert cli("forget", "003").returncode == 0
+    plans = int2ba.run(plain, **night, accept="ids").next_baskets
+    assert "3" not in set(plans.user_id) and "1" not in set(plans.item_id)
+    assert set(plans.user_id) - set(plans.user_id[plans.item_id.isin(barred.item_id)]) == {"2"}

@@ -58,6 +58,7 @@ def test_sigkill_at_any_point(first_night, shop, tmp_path):
         killed = victims.exit_code(victims.start(tonight(shop, home), point, delay))
         assert killed == -signal.SIGKILL, changes[point]
         outcomes.append(query(home, WHOLE))
+        assert Home(home).published().as_of == outcomes[-1][0][0]
         assert outcomes[-1] in (OLD, NEW), changes[point]
         assert_next_run_succeeds(shop, home)
     assert OLD in outcomes and NEW in outcomes
@@ -185,6 +186,29 @@ def test_a_scheduled_run_keeps_the_home_between_its_stages(home, shop, monkeypat
     assert_next_run_succeeds(shop, home)
     with pytest.raises(int2ba.Int2BaError, match="replaced run"):
         job.run_stage(Home(home), run_id, "validate")
+
+
+def test_a_run_that_its_scheduler_has_ended_keeps_nothing(home, shop):
+    settings = load_settings(source=shop.files, home=home)
+    job.begin(settings, job.Order(key="nightly/1"))
+    job.begin(settings, job.Order(key="weekly/1", has_ended="nightly/1".__eq__))
+    assert [run.status for run in Home(home).runs()] == ["published", "interrupted", "running"]
+
+
+def test_a_planner_outlives_its_run(home, shop):
+    planner = int2ba.load(home)
+    expected = int2ba.load(home).plan("c1")
+    for name in ("runs", "models", "records"):
+        shutil.rmtree(home / name)
+    assert planner.plan("c1").equals(expected)
+    assert len(planner.plan(["c2", "new"], cart=["i1"])) == 40
+
+
+def test_the_catalog_keeps_its_name_and_a_new_connection_is_fresh(home, shop):
+    sql = "select distinct as_of from results.next_baskets"
+    with duckdb.connect(home / "results.duckdb", read_only=True) as old:
+        int2ba.run(**tonight(shop, home))
+        assert (old.sql(sql).fetchall(), query(home, sql)) == ([(day(90),)], [(day(95),)])
 
 
 def test_each_stage_is_safe_to_repeat(home, shop):

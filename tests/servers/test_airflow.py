@@ -11,7 +11,9 @@ import pytest
 import requests
 
 from benchmarks.servers import Airflow, Endpoint, running, wait_for
-from int2ba.job import STAGES
+from int2ba.job import STAGES, Order, begin
+from int2ba.settings import load_settings
+from int2ba.store.home import Home
 from tests.shops import day, query
 
 
@@ -22,7 +24,7 @@ def stack(first_night, shop, tmp_path_factory):
     orders = shutil.copy(shop.transactions, folder / "orders.parquet")
     (folder / "int2ba.toml").write_text(
         f'[source]\ntransactions = "orders.parquet"\nitems = "{shop.items}"\n'
-        '[airflow]\nnightly = ""\nretry_seconds = 1\ngpu_queue = "gpu"\n'
+        '[airflow]\nnightly = ""\nweekly = ""\nretry_seconds = 1\ngpu_queue = "gpu"\n'
     )
     with (
         running(Airflow(home, AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS="another:admin")) as airflow,
@@ -42,10 +44,6 @@ def test_it_is_private_and_has_the_three_dags(stack):
     assert stack.airflow.call("GET", "importErrors")["import_errors"] == []
     dags = {dag["dag_id"] for dag in stack.airflow.call("GET", "dags")["dags"]}
     assert dags == {"int2ba_nightly", "int2ba_weekly", "int2ba_rollback"}
-    assert (
-        stack.airflow.call("GET", "dags/int2ba_weekly/details")["params"]["train"]["value"]
-        == "full"
-    )
 
 
 def test_the_form_starts_a_run(stack, page):
@@ -56,6 +54,7 @@ def test_the_form_starts_a_run(stack, page):
     page.get_by_test_id("trigger-dag-button").click()
     page.fill("input[name=element_as_of]", str(day(95)))
     page.get_by_role("dialog").locator("label:has(input[name=element_deploy])").click()
+    page.get_by_role("dialog").get_by_text("Accept a change in the data").wait_for()
     page.wait_for_timeout(1000)
     page.get_by_role("dialog").get_by_role("button", name="Trigger").click()
     [run] = wait_for(
@@ -78,16 +77,19 @@ def test_a_run_with_no_date_survives_a_killed_task_and_reaches_the_endpoint(stac
     pid = wait_for(lambda: stack.airflow.call("GET", f"{run}/taskInstances/train")["pid"])
     assert psutil.Process(pid) in stack.airflow.family()
     wait_for(training)
+    settings = (stack.folder / "int2ba.toml").read_text()
+    (stack.folder / "int2ba.toml").write_text(f'model = "popular"\n{settings}')  # too late
     os.kill(pid, signal.SIGKILL)
 
     tasks = stack.airflow.finished(run)
+    (stack.folder / "int2ba.toml").write_text(settings)
     assert {name: task["state"] for name, task in tasks.items()} == dict.fromkeys(STAGES, "success")
     assert (tasks["train"]["try_number"], tasks["train"]["queue"]) == (2, "gpu")
     assert published(stack) == day(100)
     reply = stack.endpoint.post({"user_id": "c1"}).json()
     [(version,)] = query(stack.home, "select distinct model_version from next_baskets")
     assert (reply["as_of"], reply["model_version"]) == (str(day(100)), version)
-    assert version != "int2ba-000001"
+    assert version == "int2ba-000003"
     assert {
         event["name"] for event in stack.airflow.call("GET", "assets/events")["asset_events"]
     } == {
@@ -107,6 +109,21 @@ def test_broken_data_fails_at_once_and_the_rollback_dag_restores(stack, shop):
     tasks = stack.airflow.finished(stack.airflow.trigger("int2ba_rollback"))
     assert {task["state"] for task in tasks.values()} == {"success"}
     assert published(stack) < before and stack.endpoint.as_of() == str(published(stack))
+
+
+def test_a_run_marked_failed_frees_the_home_and_an_untouched_form_lifts_no_hold(stack, shop):
+    airflow, home = stack.airflow, Home(stack.home)
+    shop.frame.assign(amount=shop.frame.amount * 100).to_parquet(stack.orders)
+    run = airflow.trigger("int2ba_rollback", run="1")
+    airflow.call("PATCH", run, {"state": "failed"})
+    settings = load_settings(stack.folder / "int2ba.toml", home=stack.home)
+    begin(settings, Order(key="/".join(run.split("/")[1::2])))
+
+    airflow.call("PATCH", "dags/int2ba_weekly", {"is_paused": False})
+    tasks = airflow.finished(airflow.trigger("int2ba_weekly", accept=["prices"], deploy=False))
+    assert (tasks["extract"]["try_number"], tasks["publish"]["state"]) == (1, "success")
+    assert home.live().held and home.published().training == "none"
+    assert any(check.waived for check in home.published().checks)
 
 
 def test_the_servers_logs_stay_small(stack):

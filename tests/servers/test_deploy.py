@@ -1,5 +1,6 @@
 """Deploys and rollbacks against a real TorchServe."""
 
+import shutil
 import signal
 import threading
 import time
@@ -12,8 +13,10 @@ import requests
 
 import int2ba
 from benchmarks.servers import Endpoint, running, wait_for
+from int2ba.cli import job_commands
 from int2ba.endpoint import deployment
 from int2ba.endpoint.client import TorchServe
+from int2ba.store.home import Home
 from tests import victims
 from tests.shops import cli, day
 
@@ -62,10 +65,12 @@ def test_broken_and_killed_deploys_leave_a_version_serving(home, shop, tmp_path,
         assert cli("status", "--home", home).returncode == 1
 
         # The log says why a worker did not start.
-        (home / "runs/000002/plans").rename(tmp_path / "plans")
+        manifest = home / "models" / Home(home).published().model_version / "manifest.json"
+        sound = manifest.read_text()
+        manifest.write_text("{}")
         assert cli("deploy", "--home", home).returncode == 1
-        assert "int2ba/store/plans.py" in (home / "serving/torchserve.log").read_text()
-        (tmp_path / "plans").rename(home / "runs/000002/plans")
+        assert "int2ba/models/versions.py" in (home / "serving/torchserve.log").read_text()
+        manifest.write_text(sound)
 
         # The endpoint's run outlives the kept releases.
         for number in (92, 93):
@@ -88,6 +93,18 @@ def test_broken_and_killed_deploys_leave_a_version_serving(home, shop, tmp_path,
             assert endpoint.as_of() == str(day(number - 1))
             assert cli("deploy", "--home", home).returncode == 0
             assert endpoint.as_of() == str(day(number))
+
+        # A rollback that is killed between the table and the endpoint.
+        copy = shutil.copytree(home, tmp_path / "copy", symlinks=True)
+        changes = victims.changes({"home": copy}, tmp_path, work=job_commands.rollback)
+        point = changes.index(["begin", "os.symlink"]) + 2
+        victim = victims.start({"home": home}, point, work=job_commands.rollback)
+        assert victims.exit_code(victim) == -signal.SIGKILL
+        status = cli("status", "--home", home)
+        assert status.returncode == 1 and "not the published run" in status.stdout
+        assert f"on {day(95)}" in status.stdout and endpoint.as_of() == str(day(96))
+        assert cli("rollback", "--home", home).returncode == 0
+        assert endpoint.as_of() == str(day(95)) and cli("status", "--home", home).returncode == 0
 
 
 def test_a_restart_serves_the_live_version_and_expired_keys_are_renewed(tmp_path, shop):
