@@ -30,7 +30,7 @@ class Forgotten(BaseModel):
                 f"{files[0]} is damaged, and without it forgotten customers would come back. "
                 "Restore it from a backup. Or write {} in it, and repeat every `int2ba forget`."
             )
-        return max(copies or [cls()], key=lambda copy: len(copy.digests + copy.loose_digests))
+        return max(copies or [cls()], key=lambda c: (len(c.digests), len(c.loose_digests)))
 
     def add(self, user: str, loosely: str | None = None) -> None:
         self.digests = sorted({*self.digests, self._digest(user)})
