@@ -7,17 +7,28 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from int2ba.core.code_cache import cache_folder
+
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+CACHE = cache_folder(numba.config.CACHE_DIR)
+
 
 def compiled(function: Function) -> Function:
     """Compile to machine code that is cached on disk and lets other threads run."""
-    jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-    return cast(Function, jit(function))
+    jit = numba.njit(
+        cache=bool(CACHE), nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}
+    )
+    # numba has one setting for all libraries, which it reads as it wraps a function.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE or "")
+    try:
+        return cast(Function, jit(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
 
 
 def keep_freed_memory() -> None:
