@@ -13,6 +13,8 @@ import duckdb
 
 from int2ba.database import connect, literal, step
 from int2ba.errors import DataError, UnreachableError, UsageError
+from int2ba.source.connections import connection_uri
+from int2ba.source.copying import copy_result
 from int2ba.source.nesting import flattened
 from int2ba.source.quoting import without_rows
 from int2ba.source.tables import Opening, Part, Table
@@ -70,7 +72,7 @@ def _result(file: Path, opening: Opening) -> Path:
     def fill(found: re.Match[str]) -> str:
         if found[2] is None:  # a comment
             return found[0]
-        secrets.append(_connection(file, found[2]) if found[1] else _variable(file, found[2]))
+        secrets.append(connection_uri(file, found[2]) if found[1] else _variable(file, found[2]))
         return literal(secrets[-1])[1:-1]
 
     sql = PLACEHOLDER.sub(fill, decoded(file.read_bytes()))
@@ -80,10 +82,7 @@ def _result(file: Path, opening: Opening) -> Path:
             rows = db.sql(sql)
             if rows is None:
                 raise DataError(f"{file.name} must end with the query that gives the rows.")
-            db.execute(f"attach {literal(copy)} as int2ba_copy")
-            db.register("int2ba_rows", rows)
-            db.execute("create table int2ba_copy.main.result as from int2ba_rows")
-            db.execute("checkpoint int2ba_copy")
+            copy_result(db, rows, copy, file.name)
     except duckdb.Error as error:
         unreachable = isinstance(error, duckdb.IOException | duckdb.ConnectionException)
         kind = UnreachableError if unreachable else DataError
@@ -95,18 +94,6 @@ def _variable(file: Path, name: str) -> str:
     if name not in os.environ:
         raise UsageError(f"{file.name} needs the environment variable {name}, which is not set.")
     return os.environ[name]
-
-
-def _connection(file: Path, name: str) -> str:
-    try:
-        from airflow.sdk import Connection
-
-        return str(Connection.get(name).get_uri())
-    except Exception as error:  # only its kind is shown: its text might quote the connection
-        raise UsageError(
-            f'{file.name} needs the Airflow connection "{name}", which was not found '
-            f"({type(error).__name__}). Outside Airflow, set AIRFLOW_CONN_{name.upper()}."
-        ) from None
 
 
 def _hidden(message: str, sql: str, secrets: list[str]) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from duckdb import DuckDBPyRelation
+
 from int2ba.database import Connection, step
 from int2ba.errors import DataError
 from int2ba.ids import MAX_ID_LENGTH
@@ -79,10 +81,10 @@ def stage(
     first_row: int = 0,
 ) -> Staged:
     """`also` are places to copy as text, which values have yet to decide on."""
-    if table.counts_quickly and len(table.rows) > MAX_ROWS:
-        sizes = table.rows.project("#1 as part").aggregate("part, count(*)", "part").fetchall()
-        for large in (table.parts[part] for part, rows in sizes if rows > MAX_ROWS):
-            raise DataError(f"{large.name} has more than {MAX_ROWS:,} rows, the limit.")
+    if table.counts_quickly and is_too_long(table.rows):
+        for number, part in enumerate(table.parts):
+            if len(table.parts) == 1 or is_too_long(table.rows.filter(f"#1 = {number}")):
+                raise DataError(f"{part.name} has more than {MAX_ROWS:,} rows, the limit.")
     cells = {f"text{place}": as_text(table, place) for place in also}
     for column, place in found.items():
         typed = _typed(table, header, column, place)
@@ -99,6 +101,11 @@ def stage(
     staged = Staged(db, table, header, first_row, copied["rows"], starts)
     staged.name_columns(found)
     return staged
+
+
+def is_too_long(rows: DuckDBPyRelation) -> bool:
+    """Counts no further than the limit, since a view or a query may never end."""
+    return len(rows.project("1").limit(MAX_ROWS + 1)) > MAX_ROWS
 
 
 def _typed(table: Table, header: Header, column: Column, place: int) -> str | None:

@@ -1,6 +1,7 @@
 """Sources other than plain CSV, and the limits on all of them."""
 
 import gzip
+import json
 import os
 import resource
 import shutil
@@ -12,6 +13,7 @@ import zipfile
 from datetime import date, datetime
 from importlib.resources import files
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import duckdb
 import openpyxl
@@ -25,7 +27,7 @@ from int2ba.core.history import History
 from int2ba.errors import PassingError
 from int2ba.job import trial_run
 from int2ba.settings import load_settings
-from int2ba.source import settling, staging, unpacking
+from int2ba.source import copying, settling, staging, unpacking
 from int2ba.stages import extract
 from int2ba.trials.check import check
 from tests.exports import after_the_remedy, days, purchases, workbook
@@ -182,6 +184,84 @@ def test_sql_over_postgresql_keeps_its_secret(
     assert cli("report").returncode == 0
     stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     assert b"pa55" not in stored and not any("pa55" in output.stderr for output in outputs)
+
+
+@pytest.fixture
+def connection(postgres, monkeypatch, tmp_path):
+    """Sets a connection's extras. The query's item is the name that the server has for us."""
+    Path("orders.sql").write_text(
+        f"{extension('postgres')} attach '${{conn:shop}}' as pg (type postgres, read_only);"
+        "from postgres_query('pg', $$select customer, day, current_setting('application_name') "
+        "as sku from lines$$)"
+    )
+    monkeypatch.setenv("AIRFLOW_HOME", str(tmp_path / "airflow"))
+    uri = urlsplit(f"//{postgres}")
+    fields = {"conn_type": "postgres", "host": uri.hostname, "port": uri.port, "schema": "postgres"}
+    fields |= {"login": uri.username, "password": unquote(uri.password)}
+
+    def checked(**extras):
+        monkeypatch.setenv("AIRFLOW_CONN_SHOP", json.dumps(fields | {"extra": extras}))
+        return cli("check", "--print", "--transactions", "orders.sql")
+
+    return checked
+
+
+@pytest.mark.parametrize(
+    "extras",
+    [
+        {"cursor": "dictcursor"},
+        {"iam": False, "connect_timeout": 10, "keepalives": True, "sslcert": None},
+    ],
+)
+def test_the_driver_gets_its_own_extras_and_none_of_airflows(connection, extras):
+    done = connection(application_name="a shop & more", **extras)
+    assert "007,2026-03-14,a shop & more" in done.stdout, done.stderr
+    assert next(iter(extras)) in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("extras", "cause"),
+    [
+        ({"sslmode": "require"}, "SSL was required"),
+        ({"sqlalchemy_query": {"sslmode": "require"}}, "SSL was required"),
+        ({"ssl_mode": "require"}, "ssl_mode"),
+    ],
+)
+def test_an_extra_that_guards_the_connection_is_never_dropped(connection, extras, cause):
+    done = connection(iam=False, sslpassword="hunter 2", aws_conn_id="hunter3", **extras)
+    assert done.returncode == 1 and cause in done.stderr, done.stderr
+    assert "hunter" not in done.stderr and "pa55" not in done.stderr
+
+
+RUNAWAY = "select a.range as user_id, b.range as item_id, date '2026-03-14' as date "
+RUNAWAY += "from range(1_000_000) a, range(1_000_000) b"
+
+
+@pytest.mark.parametrize("ending", ["", "order by hash(user_id, item_id)"])
+def test_a_runaway_query_is_refused_before_it_is_copied(ending, monkeypatch):
+    monkeypatch.setattr(copying, "UNCOUNTED_ROWS", 100_000)
+    monkeypatch.setattr(copying, "UNCOUNTED_SPILL", 0)
+    monkeypatch.setattr("int2ba.database.memory_limit", lambda: "200MB")
+    Path("orders.sql").write_text(f"{RUNAWAY} {ending}")
+    with pytest.raises(DataError, match=r"orders\.sql gives more than 500,000,000 rows"):
+        purchases("orders.sql")
+
+
+def test_a_runaway_view_is_refused():
+    with duckdb.connect("shop.duckdb") as db:
+        db.execute(f"create view transactions as {RUNAWAY} where hash(a.range + b.range) > 0")
+    with pytest.raises(DataError, match="more than 500,000,000 rows"):
+        purchases("shop.duckdb")
+
+
+def test_a_large_result_within_the_limit_is_copied_whole_and_in_order(monkeypatch, tmp_path):
+    monkeypatch.setattr(staging, "MAX_ROWS", 300_000)
+    for uncounted in (10_000, 10_000_000):
+        monkeypatch.setattr(copying, "UNCOUNTED_ROWS", uncounted)
+        with duckdb.connect() as db:
+            rows = db.sql("from range(300_000) order by 1 desc")
+            copying.copy_result(db, rows, tmp_path / f"{uncounted}.duckdb", "orders.sql")
+            assert db.sql("from int2ba_copy.result").fetchall() == rows.fetchall()
 
 
 def test_a_secret_stays_text_and_out_of_a_syntax_error(monkeypatch):
