@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 from int2ba.errors import Int2BaError
+from int2ba.signals import heeded
 
 GRACE = 20  # seconds
 PR_SET_PDEATHSIG = 1
@@ -76,9 +77,10 @@ class Children:
 
 @contextmanager
 def supervised() -> Iterator[Children]:
-    """Ctrl-C and SIGTERM leave the block quietly, after the children have stopped."""
+    """Ctrl-C, SIGTERM and SIGHUP leave the block quietly, after the children have stopped."""
     children = Children()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in heeded():
+        signal.signal(number, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):
             yield children

@@ -1,8 +1,10 @@
 """The `int2ba` command. Each subcommand imports its work late, so that --help is instant."""
 
 import logging
+import os
 import sys
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated
 
 import duckdb
@@ -10,7 +12,8 @@ import typer
 
 from int2ba.cli import job_commands, result_commands, server_commands, source_commands
 from int2ba.errors import Int2BaError
-from int2ba.terminal import StderrLog, printable, stderr
+from int2ba.signals import Stopped, unwinding_on_signals
+from int2ba.terminal import StderrLog, outlive_readers, printable, stderr
 
 app = typer.Typer(
     help="Plans each customer's next basket.",
@@ -38,13 +41,29 @@ def _options(
     pass
 
 
+def _allow_for_no_home() -> None:
+    """As for a service's account, or a container's user that the system has no entry for."""
+    try:
+        Path.home()
+    except RuntimeError:  # which would end the import of Great Expectations
+        os.environ["HOME"] = "/nonexistent"
+    # It would warn on every run, and then do well with a temporary folder.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+
+
 def main() -> None:
+    outlive_readers()
     log = logging.getLogger("int2ba")
     log.addHandler(StderrLog())
     log.setLevel(logging.INFO)
     log.propagate = False
+    _allow_for_no_home()
     try:
-        app(prog_name="int2ba")
+        with unwinding_on_signals():
+            app(prog_name="int2ba")
+    except Stopped as stop:
+        stderr.print(str(stop))
+        sys.exit(stop.status)
     except (Int2BaError, OSError, duckdb.Error) as error:
         stderr.print(f"Error: {printable(str(error))}", style="red")
         sys.exit(error.status if isinstance(error, Int2BaError) else 1)

@@ -1,12 +1,17 @@
 """Exports and the report, with a shop whose text tries to be code."""
 
 import csv
+import subprocess
+import sys
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pytest
 
 import int2ba
+from int2ba.stages import export
+from int2ba.store.home import Home
 from tests.shops import cli, day, frame, query
 
 NAMES = [
@@ -51,6 +56,48 @@ def test_a_wide_export_has_one_row_a_customer(first_night):
     )
 
 
+@pytest.mark.parametrize("rows_at_once", [7, 20, 100_000])
+@pytest.mark.parametrize("basket_only", [False, True])
+def test_a_wide_export_is_the_long_one_turned(first_night, rows_at_once, basket_only, monkeypatch):
+    monkeypatch.setattr(export, "ROWS_AT_ONCE", rows_at_once)
+    for name in ("long", "wide"):
+        export.export(Home(first_night), Path(f"{name}.parquet"), 20, basket_only, name == "wide")
+    cells = ", ".join(
+        f"any_value({column}) filter (rank = {rank}) as {column}_{rank}"
+        for rank in range(1, 21)
+        for column in ("item_id", "item_name", "probability", "reason")
+    )
+    turned = duckdb.sql(
+        f"select user_id, as_of, {cells} from 'long.parquet' group by all order by 1"
+    )
+    wide = duckdb.sql("from 'wide.parquet'")
+    assert (wide.description, wide.fetchall()) == (turned.description, turned.fetchall())
+
+
+def test_an_export_with_no_rows_has_its_header(home):
+    with duckdb.connect(home / "results.duckdb") as db:
+        db.execute("delete from next_baskets")
+    export.export(Home(home), Path("plans.csv"), 1, False, True)
+    header = "\ufeffuser_id,as_of,item_id_1,item_name_1,probability_1,reason_1\n"
+    assert Path("plans.csv").read_text("utf-8") == header
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak from /proc")
+def test_an_export_of_many_customers_takes_little_memory(home):
+    with duckdb.connect(home / "results.duckdb") as db:
+        db.execute(
+            """create or replace table next_baskets as
+               select one.* replace ('c' || range as user_id)
+               from range(150_000), (from next_baskets where user_id = 'c1') one
+               order by user_id, rank"""
+        )
+    code = "from int2ba.cli import main\ntry: main()\n"
+    code += "finally: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    for options in (["long.csv"], ["wide.parquet", "--wide"]):
+        command = [sys.executable, "-c", code, "export", *options, "--home", home]
+        assert int(subprocess.check_output(command).split()[-1]) < 550_000  # kB
+
+
 @pytest.fixture
 def visit(page):
     def opened(file):
@@ -67,6 +114,14 @@ def test_names_and_ids_stay_text_in_the_report(odd, visit):
     page = visit(odd / "report.html")
     assert all(text in page.inner_text("body") for text in [*NAMES, "<img src=x>"])
     assert page.locator("script, img").count() == 0
+
+
+def test_the_report_is_quiet_for_a_user_with_no_home_folder(home, monkeypatch):
+    for name in ("MPLCONFIGDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", "/dev/null")
+    done = cli("report", "--home", home)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_the_report_shows_the_nights(home, shop, visit, tmp_path):
