@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint wheel lock
+.PHONY: demo test lint wheel lowest lock
 
 demo: .venv/.installed
 	$(BIN)/int2ba demo
@@ -17,6 +17,9 @@ lint: .venv/.installed
 
 wheel:
 	.ci/wheel
+
+lowest:
+	.ci/wheel --lowest
 
 .venv/.installed: requirements.lock pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -8,13 +8,14 @@ on:
 permissions:
   contents: read
 
+env:
+  # Torch's CPU build: the usual one, installed twice, would fill the runner's disk.
+  PIP_FIND_LINKS: https://download.pytorch.org/whl/cpu/torch/
+
 jobs:
   check:
     runs-on: ubuntu-24.04
     timeout-minutes: 40
-    env:
-      # Torch's CPU build: the usual one, installed twice, would fill the runner's disk.
-      PIP_FIND_LINKS: https://download.pytorch.org/whl/cpu/torch/
     steps:
       - uses: actions/checkout@v4
         with:
@@ -23,3 +24,15 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
+
+  lowest:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make lowest TORCH=torch
