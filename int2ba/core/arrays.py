@@ -15,7 +15,8 @@ Flags = NDArray[np.bool_]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-CACHE = cache_folder(numba.config.CACHE_DIR)
+NUMBA: Any = numba.config  # its names are made at run time
+CACHE = cache_folder(NUMBA.CACHE_DIR)
 
 
 def compiled(function: Function) -> Function:
@@ -24,11 +25,11 @@ def compiled(function: Function) -> Function:
         cache=bool(CACHE), nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}
     )
     # numba has one setting for all libraries, which it reads as it wraps a function.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE or "")
+    theirs, NUMBA.CACHE_DIR = NUMBA.CACHE_DIR, str(CACHE or "")
     try:
         return cast(Function, jit(function))
     finally:
-        numba.config.CACHE_DIR = theirs
+        NUMBA.CACHE_DIR = theirs
 
 
 def keep_freed_memory() -> None:
