@@ -108,16 +108,44 @@ def test_it_finds_the_planted_pattern(model, history):
         assert share_from_own_aisle(model, history) > 0.6
 
 
-def test_it_reads_nothing_from_the_planned_day_or_later(model, shop, history):
-    later = shop.frame.purchased_at > day(90)
-    cut = history_of(shop.frame[~later], shop.catalogue)
+def assert_blind_to_the_planned_day(model, shop):
+    """Plans day 90 in shops that agree only up to the night before."""
+    purchases = shop.frame.assign(quantity=1, amount=2)
+    past = purchases[purchases.purchased_at < day(90)]
+    shoppers = purchases[purchases.purchased_at == day(90)]
+    # Everyone comes that day and the next, for other goods, in bulk and at another price.
+    goods = pd.DataFrame({"item_id": ["A0", "B1", "C2"], "quantity": 5, "amount": 1})
+    crowd = past[["user_id"]].drop_duplicates().merge(goods, how="cross")
+    rush = pd.concat(crowd.assign(purchased_at=day(number)) for number in (90, 91))
 
-    def listed(known):
-        target = day_number(day(90))
-        ranked = replay(model, known, known.baskets.returning(target, target)).ranked
-        return known.items.ids.take(ranked.item.ravel()).to_pylist()
+    def planned(future):
+        known = history_of(pd.concat([past, future]), shop.catalogue)
+        targets = known.baskets.returning(day_number(day(90)), day_number(day(90)))
+        owners = known.customers.ids.take(known.baskets.owners(targets)).to_pylist()
+        ranked = replay(model, known, targets[np.isin(owners, shoppers.user_id)]).ranked
+        return ranked.item, ranked.score
 
-    assert listed(cut) == listed(history)
+    quiet = planned(shoppers)
+    assert len(quiet[0]) == shoppers.user_id.nunique() > 0
+    for future in (purchases[purchases.purchased_at >= day(90)], rush):
+        np.testing.assert_equal(planned(future), quiet, err_msg="it saw the future")
+
+
+def test_it_reads_nothing_from_the_planned_day_or_later(model, shop):
+    assert_blind_to_the_planned_day(model, shop)
+
+
+@pytest.mark.parametrize(("days", "baskets"), [(1, 0), (0, 1)])
+def test_a_model_that_reads_the_planned_days_sales_or_basket_is_caught(shop, days, baskets):
+    class Peeking(type(UNTRAINED["trend"]())):
+        def scorer(self, history, today, eligible):
+            score = super().scorer(history, today + days, eligible)
+            return lambda known, visits, carts: score(
+                known, visits._replace(end=visits.end + baskets), carts
+            )
+
+    with pytest.raises(AssertionError, match="it saw the future"):
+        assert_blind_to_the_planned_day(Peeking(), shop)
 
 
 def test_saving_and_loading_changes_no_plan(learner, history, tmp_path):

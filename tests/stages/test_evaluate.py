@@ -20,13 +20,35 @@ def test_figures_equal_a_count_by_hand():
     assert (at_5["repeat", "recall"], at_5["new", "recall"]) == (1, 0)
 
 
+def test_the_interval_equals_a_count_by_hand_that_takes_each_customer_as_one_draw():
+    """`popular` lists the crowd's five first, and `buy-again` a customer's own five."""
+
+    def five(name):
+        return " ".join(f"{name}{n}" for n in range(5))
+
+    purchases = frame(
+        *((f"crowd {n}", 0, five("hit")) for n in range(9)),
+        *((name, 0, five(name)) for name in "abc"),
+        ("a", 10, "a0"),  # buy-again's recall 1, popular's 0
+        ("a", 11, "a1"),  # 1, 0
+        ("b", 10, "b0 hit0"),  # 1/2, 1/2
+        ("c", 11, "hit0"),  # 0, 1
+    )
+    results = int2ba.evaluate(purchases, models="buy-again", against="popular", nights=2)
+    [row] = results.query(
+        "model == 'buy-again' & metric == 'recall' & k == 5 & items == 'all' & plan_age == 0"
+    ).itertuples()
+    # The gains 1, 1, 0 and -1 have the mean 1/4. Each customer's lie above it by 3/2, -1/4, -5/4.
+    error = (3 / 2 * (1.5**2 + 0.25**2 + 1.25**2)) ** 0.5 / 4
+    assert row.gain == 0.25
+    assert list(row.gain_interval) == pytest.approx([0.25 - 1.96 * error, 0.25 + 1.96 * error])
+
+
 def test_it_agrees_with_the_jobs_own_record_and_an_old_plan_does_worse(shop, tmp_path):
     results = int2ba.evaluate(**shop.files, models=["int2ba", "trend"], start=day(91), nights=3)
     recall = results.query("metric == 'recall' and k == 10 and items == 'all'")
     recall = recall.set_index(["model", "plan_age"])
     assert recall.value["int2ba", 0] > recall.value["int2ba", 7]
-    low, high = recall.gain_interval["int2ba", 0]
-    assert low < recall.value["int2ba", 0] - recall.value["buy-again", 0] < high
     assert not list(tmp_path.iterdir())
 
     for number in range(91, 95):
