@@ -10,7 +10,7 @@ from duckdb import DuckDBPyRelation
 from numpy.typing import NDArray
 
 from int2ba.atomic import building
-from int2ba.database import connect, sql_text, step
+from int2ba.database import connect, step
 from int2ba.errors import UsageError
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
@@ -36,10 +36,9 @@ def export(
         building(file.absolute()) as path,
         connect(spill=path) as writer,
     ):
-        step(db, "export/streaming")
         writer.execute("set threads = 1")  # or finished batches pile up, waiting for their turn
-        db.execute(sql_text("export/long"), {"top": top, "basket_only": basket_only})
-        stream = db.to_arrow_reader(ROWS_AT_ONCE)
+        step(db, "export/long", top=top, basket_only=basket_only)
+        stream = db.view("exported").to_arrow_reader(ROWS_AT_ONCE)
         if wide:
             stream = _wide(stream, top)
         # Given the reader itself, DuckDB would have Arrow read ahead without limit.
