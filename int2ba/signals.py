@@ -5,8 +5,12 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from types import FrameType
+
+import duckdb
 
 PATIENCE = 30  # seconds; more than a server or a Ray driver is given to stop
 
@@ -57,11 +61,21 @@ def naming_the_stop() -> Iterator[None]:
         raise
 
 
-def _stop(number: int, _: object) -> None:
+def _stop(number: int, frame: FrameType | None) -> None:
     unwinding = bool(_received) and sys.exception() is not None
     _received.append(number)
     if not unwinding:  # a second signal must not cut the cleaning short
+        _interrupt_queries(frame)
         raise Stopped(_received[0])
+
+
+def _interrupt_queries(frame: FrameType | None) -> None:
+    """DuckDB's other threads would go on with a query, and closing would wait for them."""
+    for caller, _ in traceback.walk_stack(frame):
+        for value in list(caller.f_locals.values()):
+            if type(value) is duckdb.DuckDBPyConnection:
+                with suppress(duckdb.ConnectionException):  # it is closed
+                    value.interrupt()
 
 
 def _insist(wakeups: int) -> None:

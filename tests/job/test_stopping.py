@@ -8,6 +8,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 
 from benchmarks.servers import INT2BA, wait_for
@@ -90,6 +91,9 @@ def test_a_signal_amid_a_query_leaves_no_copy(wrapper, command, signals, tempora
     Path("orders.sql").write_text(ENDLESS)
     with started(*wrapper, *INT2BA, command, "--transactions", "orders.sql") as process:
         wait_for(Path("begun.csv").exists)
+        used = psutil.Process(process.pid).cpu_times
+        begun = used().user
+        wait_for(lambda: used().user > begun + 0.2)
         assert list(temporary.rglob("*.duckdb"))
         for number in signals:
             process.send_signal(number)
