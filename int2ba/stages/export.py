@@ -46,10 +46,8 @@ def export(
         if kind == ".parquet":
             rows.write_parquet(str(path), row_group_size=CELLS_IN_A_GROUP // len(rows.columns))
         else:
-            # Without a byte order mark, Excel garbles accents.
-            _as_text(rows).project('user_id as "\ufeffuser_id", * exclude user_id').write_csv(
-                str(path)
-            )
+            marked = 'user_id as "\ufeffuser_id", * exclude user_id'  # or Excel garbles accents
+            _as_text(rows).project(marked).write_csv(str(path))
 
 
 def _wide(long: pa.RecordBatchReader, top: int) -> pa.RecordBatchReader:

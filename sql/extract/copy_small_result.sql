@@ -1,4 +1,5 @@
--- Fails after about $rows rows, when the sequence runs out. Few rows draw from it, as that takes a lock.
+-- Fails after about $rows rows, when the sequence runs out. Only a sample of the rows draw from
+-- it, since each draw takes a lock.
 create temp sequence int2ba_tally maxvalue 1000;
 
 create table int2ba_copy.main.result as
