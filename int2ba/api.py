@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -16,6 +15,7 @@ from int2ba.endpoint.answers import answers, question
 from int2ba.endpoint.request import read_request
 from int2ba.errors import DataError, UsageError
 from int2ba.job import Order, run_job
+from int2ba.scratch import scratch_folder
 from int2ba.settings import Settings, accepted, load_settings
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
@@ -134,9 +134,9 @@ def _settings(
     config: Path | str | None,
     given: dict[str, Any],
 ) -> Iterator[Settings]:
-    with TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         source = given.get("source", {}) | {
-            name: _as_file(table, Path(scratch) / f"{name}.parquet")
+            name: _as_file(table, scratch / f"{name}.parquet")
             for name, table in (("transactions", transactions), ("items", items))
             if table is not None
         }

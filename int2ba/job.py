@@ -11,13 +11,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from int2ba.atomic import write_text
 from int2ba.errors import BusyError, Int2BaError, UsageError
+from int2ba.scratch import scratch_folder
 from int2ba.settings import Change, Settings
+from int2ba.signals import naming_the_stop
 from int2ba.store import unfinished
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home, RunFolder
@@ -69,9 +69,9 @@ def run_job(settings: Settings, order: Order) -> Run:
 @contextmanager
 def trial_run(settings: Settings, stages: Sequence[str]) -> Iterator[Trial]:
     """Runs the first stages in a temporary home, for commands that only look at the data."""
-    with TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         forgotten = Forgotten.of(Home(settings.home))
-        settings = settings.model_copy(update={"home": Path(folder)})
+        settings = settings.model_copy(update={"home": folder})
         home = home_for(settings)
         home.set_up()
         forgotten.save(home)
@@ -165,7 +165,8 @@ def _perform(home: Home, settings: Settings, run: Run, stage: str) -> None:
     home.save(run)
     started = time.perf_counter()
     try:
-        work(settings, run)
+        with naming_the_stop():
+            work(settings, run)
     except BaseException as error:
         run.status, run.error = "failed", str(error) or type(error).__name__
         with suppress(OSError):  # the disk may be full

@@ -2,6 +2,7 @@
 
 import csv
 import sys
+from contextlib import suppress
 
 from int2ba.cli.views import say, table
 from int2ba.database import sql_text, step
@@ -170,7 +171,10 @@ def _show_charges(checked: Checked) -> None:
 
 def print_purchases(checked: Checked) -> None:
     rows = checked.db.execute(sql_text("read/purchases"))
-    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
+    with (
+        suppress(BrokenPipeError),
+        open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out,
+    ):
         writer = csv.writer(out, lineterminator="\n")
         writer.writerow(column[0] for column in rows.description)
         while some := rows.fetchmany(50_000):

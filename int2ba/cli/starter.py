@@ -4,13 +4,13 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from int2ba.atomic import write_text
 from int2ba.database import connect
 from int2ba.errors import DataError, UsageError
+from int2ba.scratch import scratch_folder
 from int2ba.settings import Column, Settings, Source, as_toml
 from int2ba.source.account import Account
 from int2ba.source.columns import Header
@@ -41,15 +41,15 @@ def write_starter(transactions: Path, items: Path | None, file: Path) -> str | N
     settings = Settings(source=Source(transactions=transactions, items=items))
     find_files(transactions.expanduser())  # a wrong path is an error, not a question
     question = None
-    with TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         try:
-            with connect(spill=Path(folder) / "init") as db:
-                readings = read_source(db, settings, Path(folder)).transactions
+            with connect(spill=folder / "init") as db:
+                readings = read_source(db, settings, folder).transactions
             headers = [reading.staged.header for reading in readings]
             columns = {c: list({reading.columns.get(c) for reading in readings}) for c in WRITTEN}
             rivals: dict[Column, list[str]] = {}
         except DataError as error:
-            question, headers = str(error), _headers(settings, Path(folder))
+            question, headers = str(error), _headers(settings, folder)
             named = {c: _best(headers, c) for c in WRITTEN}
             # Values have not been heard on these, so the user must choose.
             rivals = {c: names for c, names in named.items() if c in BY_VALUES or len(names) > 1}

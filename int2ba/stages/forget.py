@@ -23,6 +23,7 @@ from int2ba.endpoint.server import servers_of
 from int2ba.errors import DamagedError, Int2BaError, UsageError
 from int2ba.ids import customer_id
 from int2ba.models.versions import erase_token
+from int2ba.scratch import sweep
 from int2ba.settings import Settings
 from int2ba.stages.deploy import bring_to_live
 from int2ba.stages.publish import go_live
@@ -83,6 +84,7 @@ def finish_forgetting(home: Home) -> None:
         return
     _keep_out(home, users)
     settle(home)  # this also deletes the extracts of runs that failed or are under way
+    sweep()  # and the copies of a `check` or `evaluate` that was killed
     for folder in home.root.glob("models/*"):
         try:
             require_weights(folder)
