@@ -11,6 +11,7 @@ from int2ba.core.days import NONE_NAMED, NamedDays
 
 USUAL_DAYS = 28
 THIN_SHARE = 0.25  # of the usual baskets
+THIN_SPELL = 4  # days
 STRAY_SHARE = 0.05  # Ta-Feng's thinnest real day has 0.07
 LONE_SHARE, LONE_GAPS = 0.125, 5
 MISSED_BASKETS = 12  # which chance alone fails to bring about once in 100,000 times
@@ -103,6 +104,15 @@ class OpenDays:
     def past(self) -> Ints:
         """The open days before today."""
         return self.day[0] + np.flatnonzero(self.is_open)
+
+    @property
+    def past_in_full(self) -> Ints:
+        """Those, less any spell of thin days: the shop was nearly closed, or its export nearly
+        empty. Shorter spells stay, since a shop's weekends may always be thin."""
+        thin = self.visitors < THIN_SHARE * self.usual
+        spell = (~thin).cumsum()
+        lasting = thin & (np.bincount(spell, thin)[spell] >= THIN_SPELL)
+        return np.setdiff1d(self.past, self.day[lasting], assume_unique=True)
 
     def coming(self, days: int) -> Ints:
         """The open ones among so many days from today."""

@@ -66,7 +66,7 @@ def outlook(baskets: Baskets, days: OpenDays, seed: int = 0) -> Outlook:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         net = Hazards()
-    past, coming = days.past, days.coming(LONGEST_WAIT + 1)
+    past, coming = days.past_in_full, days.coming(LONGEST_WAIT + 1)
     clock = Clock(
         np.maximum(np.searchsorted(past, baskets.day, side="right") - 1, 0),
         np.append(past, np.resize(coming, HORIZON)) % 7,

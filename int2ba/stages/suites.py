@@ -65,7 +65,8 @@ def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
                 "poolclass": NullPool,
             },
         )
-        yield gx, source
+        with source.get_engine().connect():  # or each query would open the file anew
+            yield gx, source
     finally:
         event.remove(Engine, "after_cursor_execute", keep_rows)
 

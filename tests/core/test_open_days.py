@@ -122,6 +122,18 @@ def test_a_closure_changes_neither_the_trend_nor_the_visit_chances(shop, history
     )
 
 
+def test_a_week_with_a_tenth_of_the_baskets_makes_nobody_look_lapsed(shop, history):
+    purchases = shop.frame
+    thin = history_of(
+        purchases[(purchases.purchased_at < day(93)) | purchases.user_id.str.endswith("1")]
+    )
+    usual, found = (
+        outlook(known.baskets, known.sales.open_days(FIRST + 100)).within_week.mean()
+        for known in (history, thin)
+    )
+    assert found == pytest.approx(usual, rel=0.15)
+
+
 def test_no_visit_is_expected_on_a_closed_day(shop):
     history = history_of(shop.frame[[when.weekday() < 5 for when in shop.frame.purchased_at]])
 

@@ -57,7 +57,7 @@ def broken(name, size):
         (broken("Last 7 days: customers' ids gain a zero", 0.05), "ids", "new customer ids differ"),
         (broken("Last days: all items get other ids", 7), "ids", "baskets had items from before"),
         (broken("Last 7 days: customers missing", 0.5), "shrink", "came as often as ever"),
-        (lambda p: p[(p.store > 3) | (age(p) > 4)], "shrink", "4 of 20 stores have had no sale"),
+        (lambda p: p[(p.store > 5) | (age(p) > 4)], "shrink", "6 of 20 stores have had no sale"),
         (broken("Last days: all amounts in cents", 1), "prices", "in cents"),
         (broken("Last days: all amounts in cents", 100), "prices", "in cents"),
     ],
@@ -124,6 +124,7 @@ def visits(purchases):
         (lambda p: p[(age(p) > 6) | (visits(p) < 0.5)], ["usual baskets"]),  # a holiday week
         (lambda p: p[(p.store > 5) | (age(p) > 1)], ["Most stores"]),  # a regional holiday
         (lambda p: p.assign(store=p.store + 50 * (age(p) < 7)), []),  # stores are renumbered
+        (lambda p: p.assign(store=p.store.where(age(p) > 6)), []),  # or no longer named
         (  # a campaign for newcomers and a new item
             lambda p: pd.concat([p, frame(*((f"n{n}", 99, "launch") for n in range(1000)))]),
             [],
