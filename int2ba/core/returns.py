@@ -154,7 +154,7 @@ def _rhythms(baskets: Baskets, clock: Clock, customers: Ints, days: Ints) -> tup
                 if 0 <= length - away < HORIZON:
                     ended[length - away] += 1
         weekdays[:] = np.log((clock.weekdays * weekdays + 4) / (out[3] + 4))
-        rate = count / (np.sqrt(known_for * today) + 14)
+        rate = min(count / (np.sqrt(known_for * today) + 14), 0.99)  # visits can share a tick
         for ahead in range(HORIZON):  # of their waits that lasted this long, how many ended here
             on_weekday[ahead] = weekdays[clock.weekday[today + ahead]]
             ending = ended[ahead]

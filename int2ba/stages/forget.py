@@ -69,7 +69,7 @@ def _is_a_customer(home: Home, user: str) -> bool:
     found = customers.find(user) >= 0
     if found and len(customers) == 1:
         raise Int2BaError(f"That is the only customer. To remove them, delete {home.root}.")
-    return found
+    return found or user in unfinished.being_forgotten(home)
 
 
 def _live_customers(home: Home) -> Vocabulary:

@@ -46,8 +46,9 @@ def rollback(settings: Settings, undo: Undo) -> None:
     home.require_releases()
     with home.locked():
         undone = _to_undo(home, undo)
-        settle(home)
-        finish_forgetting(home)
+        if undone or unfinished.unfinished_rollback(home):  # a mere repeat ends no run under way
+            settle(home)
+            finish_forgetting(home)
         if undone:
             changes = {"held": True, "undone": undone, "rollback_key": undo.key}
             live = home.live().model_copy(update=changes | {"releases": _earlier(home)})
@@ -71,7 +72,7 @@ def _to_undo(home: Home, undo: Undo) -> str | None:
             return None
         if named != current:
             raise Int2BaError(f"Only the live run can be undone, and that is {current}.")
-    elif undo.key == live.rollback_key if undo.key else unfinished.unfinished_rollback(home):
+    elif (undo.key and undo.key == live.rollback_key) or unfinished.unfinished_rollback(home):
         return None
     elif live.changed_at and live.changed_at > undo.asked_at:
         raise Int2BaError(

@@ -93,9 +93,8 @@ class Home:
 
     def exists(self) -> bool:
         """A home that has lost `live.json` is known by its records."""
-        return any((self.root / name).exists() for name in (LIVE, *FORGOTTEN)) or any(
-            self._records()
-        )
+        ours = (self.root / name for name in (LIVE, *FORGOTTEN))
+        return any(map(Path.exists, ours)) or bool(self._records())
 
     def set_up(self) -> None:
         """Refuses a folder that has someone else's files where a run would prune ours."""

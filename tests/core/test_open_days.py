@@ -134,6 +134,12 @@ def test_a_week_with_a_tenth_of_the_baskets_makes_nobody_look_lapsed(shop, histo
     assert found == pytest.approx(usual, rel=0.15)
 
 
+def test_someone_who_came_all_through_a_thin_spell_has_a_chance_like_any_other():
+    usual = [(f"c{n}", d, "milk") for n in range(10) for d in range(70) if d % 35 < 25 or n == 0]
+    history = history_of(frame(*usual))
+    assert (outlook(history.baskets, history.sales.open_days(FIRST + 70)).within_week > 0.9).all()
+
+
 def test_no_visit_is_expected_on_a_closed_day(shop):
     history = history_of(shop.frame[[when.weekday() < 5 for when in shop.frame.purchased_at]])
 

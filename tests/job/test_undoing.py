@@ -9,6 +9,7 @@ import int2ba
 from int2ba.cli import job_commands
 from int2ba.cli.status import show_status
 from int2ba.settings import load_settings
+from int2ba.stages.deploy import deploy
 from int2ba.stages.rollback import Undo, rollback
 from int2ba.store.home import Home
 from int2ba.store.records import now
@@ -106,8 +107,9 @@ def test_a_rollback_that_waited_does_not_undo_the_run_that_it_waited_for(home, p
 
 def test_no_repeat_of_a_rollback_goes_further_back(home):
     settings, first, twin = load_settings(home=home), Undo(key="one"), Undo(key="two")
-    for _ in range(2):
-        rollback(settings, first)
+    for repeat in (first, Undo(key="before the first has deployed"), first):
+        rollback(settings, repeat)
+    deploy(settings)
     with pytest.raises(int2ba.Int2BaError, match="nothing was undone"):
         rollback(settings, twin)
     assert cli("rollback", "3", "--home", home).returncode == 0
