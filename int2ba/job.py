@@ -122,12 +122,9 @@ def _begin(home: Home, settings: Settings, order: Order) -> Run:
         _respect_lease(last, order)
     settle(home)
     if unfinished.being_forgotten(home):
-        from int2ba.stages.forget import finish_forgetting
+        from int2ba.stages.forget import finish_forgetting_if_possible
 
-        try:
-            finish_forgetting(home)
-        except Int2BaError as error:  # tonight's plans leave them out all the same
-            log.warning(f"An `int2ba forget` is still unfinished. {error}")
+        finish_forgetting_if_possible(home, despite_damage=True)  # the extract leaves them out
 
     # An attempt whose data was sound has fixed the day for every later attempt at the same run.
     fixed = (r.as_of for r in runs if order.key and r.key == order.key and "validate" in r.seconds)

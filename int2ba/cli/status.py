@@ -1,13 +1,15 @@
 """What `int2ba status` prints."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from int2ba.cli.views import say, show_accuracy, table
-from int2ba.errors import DamagedError, EndpointError, Int2BaError
+from int2ba.errors import BusyError, DamagedError, EndpointError, Int2BaError
 from int2ba.store import unfinished
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.kept import require_whole
+from int2ba.store.reading import opened
 from int2ba.store.records import Run
 
 RECENT_RUNS = 10
@@ -67,8 +69,8 @@ def _damage(home: Home) -> Iterator[str]:
         Forgotten.of(home)
         for run_id in home.live().releases[-1:]:
             require_whole(home, run_id)
-            if not home.results.exists():
-                raise DamagedError.at(home.results)
+            with suppress(BusyError):
+                opened(home.results).close()
     except DamagedError as error:
         yield str(error)
 

@@ -12,17 +12,19 @@ from int2ba.core.arrays import Flags
 from int2ba.core.exclusions import LINES, barred_groups, exclusion_lines, folded, group_numbers
 from int2ba.core.history import History
 from int2ba.core.scoring import ItemLists
+from int2ba.core.spellings import Spellings
 from int2ba.core.storage import map_arrays, map_table, reading, save_table
 from int2ba.core.vocabulary import Vocabulary
 
 NONE = pa.array([], pa.large_string())
-LISTS = ("blocked", "categories", "unavailable")
+LISTS = ("blocked", "categories", "unavailable", "available")
 
 
 class Bars(NamedTuple):
     blocked: pa.Array = NONE  # items that the settings block or ignore
     categories: pa.Array = NONE  # or departments, blocked for everyone
     unavailable: pa.Array = NONE  # items, until the item file says otherwise
+    available: pa.Array = NONE  # items for which it says so
     exclusions: pa.Table = LINES.empty_table()
 
     def allowed(self, history: History) -> Flags:
@@ -42,6 +44,20 @@ class Bars(NamedTuple):
         ids = {name: united(getattr(self, name), getattr(other, name)) for name in LISTS}
         lines = lines.group_by(LINES.names).aggregate([])
         return Bars(**ids, exclusions=lines.sort_by([(name, "ascending") for name in LINES.names]))
+
+    def respelt(self, history: History) -> "Bars":
+        """With the other spellings that this history has for its items and customers."""
+        items, lines = Spellings.of_items(history), self.exclusions
+        for name, ids in (("user_id", Spellings.of_customers(history)), ("item_id", items)):
+            again = lines.join(ids.others(lines[name]), name, "named", "inner")
+            again = again.drop_columns(name).rename_columns({"other": name})
+            lines = pa.concat_tables([lines, again.select(LINES.names)])
+        others = Bars(
+            blocked=united(items.others(self.blocked)["other"]),
+            unavailable=less(united(items.others(self.unavailable)["other"]), self.available),
+            exclusions=lines,
+        )
+        return self.joined(others)
 
     def without(self, users: pa.Array) -> "Bars":
         return self._replace(exclusions=self.exclusions.filter(~pc.field("user_id").isin(users)))
@@ -67,7 +83,9 @@ class Bars(NamedTuple):
         blocked = arrays.get("blocked", ~arrays["allowed"])
         customers = Vocabulary(map_table(folder / "customers.arrow")["user_id"].combine_chunks())
         lines = exclusion_lines(history, customers, ItemLists(arrays["start"], arrays["item"]))
-        return cls(ids.filter(blocked), NONE, ids.filter(~arrays["allowed"] & ~blocked), lines)
+        unavailable = ids.filter(~arrays["allowed"] & ~blocked)
+        available = less(ids.filter(arrays["in_stock"]), unavailable)
+        return cls(ids.filter(blocked), NONE, unavailable, available, lines)
 
 
 def united(*lists: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -16,6 +16,7 @@ STRAY_SHARE = 0.05  # Ta-Feng's thinnest real day has 0.07
 LONE_SHARE, LONE_GAPS = 0.125, 5
 MISSED_BASKETS = 12  # which chance alone fails to bring about once in 100,000 times
 WEEKS = 4
+RECURS_WITHIN = 120  # days
 LONGEST_HOLIDAY = 16  # days: two weeks with both weekends
 
 
@@ -88,12 +89,20 @@ class OpenDays:
         return max(1, int(np.sort(gaps)[9 * (len(gaps) - 1) // 10])) if len(gaps) else 1
 
     @cached_property
+    def usual_break(self) -> int:
+        """The length of a long silence that keeps recurring, as between a month's billing days."""
+        day = self.day[self.traded]
+        gaps = np.sort(np.diff(self._weekday_count(day[day > day[-1] - RECURS_WITHIN])))[-3:]
+        recurs = len(gaps) == 3 and gaps[0] > max(LONE_GAPS * self.usual_gap, gaps[-1] / 2)
+        return int(gaps[-1]) if recurs else 0
+
+    @cached_property
     def is_open(self) -> Flags:
         """(days from the first sale until today,)"""
         day = self.day[self.traded]
         silence = self._weekday_count(np.append(day[1:], self.today)) - self._weekday_count(day + 1)
         missed = silence * self.usual[self.traded] / self.usual_gap
-        is_closure = (silence >= self.usual_gap) & (missed >= MISSED_BASKETS)
+        is_closure = (silence >= max(self.usual_gap, self.usual_break)) & (missed >= MISSED_BASKETS)
         lengths = np.diff(day, prepend=self.day[0], append=self.today)
         is_open = np.repeat(np.append(False, ~is_closure), lengths)
         is_open &= self.open_weekdays[np.arange(self.day[0], self.today) % 7]
@@ -128,7 +137,7 @@ class OpenDays:
     def silent_days(self) -> int:
         """Days since the last trade on which the shop should have been open.
 
-        A holiday that it took on the same dates a year ago is excused. A longer closure is not.
+        A holiday that it took on the same dates a year ago is excused, and so is its usual break.
         """
         silent = self._expected(np.arange(self.last_trade + 1, self.today))
         day = self.day[self.traded]
@@ -137,7 +146,7 @@ class OpenDays:
             gap = gaps[np.searchsorted(day, silent - year)]
             off = ~np.isin(silent - year, day) & self.open_weekdays[(silent - year) % 7]
             silent = silent[~(off & (gap > 0) & (gap <= LONGEST_HOLIDAY + 1))]
-        return len(silent)
+        return max(len(silent) - self.usual_break, 0)
 
     @cached_property
     def _substantial(self) -> Flags:

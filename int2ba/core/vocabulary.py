@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from int2ba.core.arrays import Ints
-from int2ba.ids import PADDING
 
 
 class Vocabulary:
@@ -36,8 +35,3 @@ class Vocabulary:
         """The position of each value, or -1."""
         found = pc.index_in(values.cast(pa.large_string()), self.ids).fill_null(-1)
         return np.array(found, np.int32)
-
-
-def loosely(ids: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Equal for the spellings that a spreadsheet or a change of system makes of one id."""
-    return pc.utf8_ltrim(pc.utf8_lower(ids), PADDING)

@@ -12,7 +12,7 @@ from int2ba.core.exclusions import GROUPS, folded
 from int2ba.core.history import History
 from int2ba.core.open_days import USUAL_DAYS
 from int2ba.core.sales import BASKETS
-from int2ba.core.vocabulary import loosely
+from int2ba.core.spellings import loosely
 from int2ba.feed.measures import Feed, Measure, Night
 
 # Deleted accounts and cancelled orders explain this much in a shop of any size.
@@ -51,8 +51,9 @@ class Changes:
     def oldest_dropped(self) -> Measure:
         lines = self._lines[0]
         dropped, left = int(lines[: self._shared.start].sum()), int(lines[self._shared].sum())
+        lost = min(dropped, dropped + left - len(self._now.history.baskets.item))
         return Measure(
-            dropped / (dropped + left + SPARE_LINES) * (len(lines[self._shared]) < YEAR),
+            lost / (dropped + left + SPARE_LINES) * (len(lines[self._shared]) < YEAR),
             f"Of the published run's {dropped + left:,} purchases, {dropped:,} are on days that "
             "tonight's data no longer covers. Does the export hold only the latest days?",
             "shrink",
@@ -214,7 +215,8 @@ class Changes:
     def _shared(self) -> slice:
         """Without the oldest days, if next to nothing is left of them, nor the one cut in two."""
         then, now = self._lines
-        dropped = int(np.append(0, (then / 4 - now).cumsum()).argmax())
+        begun = np.searchsorted(now.cumsum(), now.sum() / 10) if now.any() else len(now)
+        dropped = int(np.append(0, (then / 4 - now)[:begun].cumsum()).argmax())
         return slice(dropped and min(dropped + 1, len(then)), len(then))
 
     @property

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from int2ba.core.arrays import Floats, Ints
 from int2ba.core.days import day_date
-from int2ba.core.open_days import THIN_SHARE, USUAL_DAYS, OpenDays
+from int2ba.core.open_days import LONGEST_HOLIDAY, THIN_SHARE, USUAL_DAYS, OpenDays
 from int2ba.core.sales import LOG_PRICE, PRICED, SMALL
-from int2ba.core.vocabulary import loosely
+from int2ba.core.spellings import loosely
 from int2ba.feed.changes import NEW_IDS, SPARE_IDS
 from int2ba.feed.measures import Feed, Measure, at_least, at_most
 from int2ba.settings import Change
@@ -26,6 +26,7 @@ SAME_PACE = 0.75
 FEWEST_TO_JUDGE = 20  # baskets on one day
 LONGEST_BREAK = 4  # open days without a sale, as over Easter
 CLOSURE_DAYS = 400
+AFTER_A_SEASON = 10  # times fewer known customers may come back after a long closure
 
 
 class Recent:
@@ -82,9 +83,12 @@ class Recent:
     def known_customers_over_usual(self) -> Measure:
         baskets = self._history.baskets
         first_day = baskets.day[baskets.start[:-1]][self._feed.now.owner[self._latest]]
-        return self._known("customers", baskets.day[self._latest], first_day, None)
+        found = self._known("customers", baskets.day[self._latest], first_day, None)
+        return found._replace(value=found.value * (AFTER_A_SEASON if self._has_reopened else 1))
 
     def known_items_over_usual(self) -> Measure:
+        if self._has_reopened:
+            return Measure(1)
         sales = self._history.sales
         rows = np.flatnonzero(sales.day >= self._horizon)
         first_day = sales.day[sales.start[self._feed.now.sold_item[rows]]]
@@ -112,6 +116,8 @@ class Recent:
 
         A shop that is nearly closed may look the same, so thin days are only flagged.
         """
+        if self._has_reopened:
+            return Measure(1)
         week, found = int(self._days.open_weekdays.sum()), [Measure(1)]
         for window, before in self._windows((week, 2 * week), "shrink"):
             ends = range(len(before), len(window) - 1, -len(window))
@@ -125,7 +131,8 @@ class Recent:
             if came and pace and again - 2 * np.sqrt(again) >= SAME_PACE * pace * came:
                 found.append(
                     Measure(
-                        max((came + 2 * np.sqrt(came)) / (share * regulars), volume),
+                        max((came + 2 * np.sqrt(came)) / (share * regulars), volume)
+                        / self._share_on_time,
                         f"{_since(window)}, {came:,} regular customers came, where "
                         f"{share * regulars:,.0f} is usual, yet they came as often as ever. Are "
                         "some stores or channels missing from the export?",
@@ -159,7 +166,7 @@ class Recent:
                 Measure(
                     min(
                         (weight[off].sum() - SPARE_IDS) / weight[known].sum(),
-                        (items[0] - SPARE_IDS) / items[1],
+                        (items[0] - SPARE_IDS * (items[0] < items[1])) / items[1],
                     ),
                     f"{_since(window)}, {items[0]:,} of {items[1]:,} items sold far from their "
                     f"usual price, such as for {price[worst]:,.2f} where it was "
@@ -174,6 +181,23 @@ class Recent:
         """How many open days the published run has not seen."""
         then = self._feed.then
         return int((self._open > then.days.last_trade).sum()) if then else 0
+
+    @cached_property
+    def _has_reopened(self) -> bool:
+        """Whether a long closure lies within reach. It may have a new range and new customers."""
+        day = self._days.day[self._days.traded]
+        reach = max(WINDOWS[-1], self._unpublished) + USUAL_DAYS
+        gaps = np.diff(day[day >= self._open[-reach:][0]])
+        return bool((gaps > LONGEST_HOLIDAY + self._days.usual_gap + self._days.usual_break).any())
+
+    @cached_property
+    def _share_on_time(self) -> float:
+        """In some shops a part of the rows always comes late. So once a loss has been accepted, the
+        published run's own last week says how much of the usual to expect."""
+        if not self._feed.then or "shrink" not in self._feed.accepted:
+            return 1
+        visitors = self._feed.then.days.visitors
+        return min(1, visitors[-7:].mean() / visitors[-2 * USUAL_DAYS :][:USUAL_DAYS].mean())
 
     def _windows(self, lengths: tuple[int, ...], change: Change) -> Iterator[tuple[Ints, Ints]]:
         """The last so many open days, and up to USUAL_DAYS before them to go by.
@@ -272,7 +296,7 @@ class Recent:
         if not gone:
             return Measure(0)
         return Measure(
-            lost / usual,
+            lost / usual - (1 - self._share_on_time),
             f"{gone:,} of {sum(was > 0 for _, was, _ in stores):,} stores have had no sale for "
             f"{days} or more open days. They had {lost:,.0f} of {usual:,.0f} baskets a day.",
             "shrink",

@@ -38,7 +38,7 @@ def read_source(db: Connection, settings: Settings, scratch: Path) -> Account:
                 f"(row {row}: {masked(odd['cell'])})."
             )
         read_numbers(reading.staged, source.decimal)
-        step(db, "extract/add_items", ages=ages)
+        step(db, "extract/add_items", ages=ages, has_stock="available" in reading.found)
         account.others.append(reading)
 
     for reading, _ in _read_list(db, settings, scratch, EXCLUSIONS, settings.rules.exclusions):

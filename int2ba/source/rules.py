@@ -8,12 +8,12 @@ import pyarrow.compute as pc
 
 from int2ba import settings
 from int2ba.core.arrays import Flags
-from int2ba.core.bars import NONE, Bars, less, united
+from int2ba.core.bars import Bars, less, united
 from int2ba.core.exclusions import GROUPS, LINES, barred_groups, group_numbers, no_groups
 from int2ba.core.history import History
 from int2ba.core.open_days import USUAL_DAYS
 from int2ba.core.rules import ONLY, Rules
-from int2ba.core.vocabulary import loosely
+from int2ba.core.spellings import loosely
 from int2ba.database import Connection, sql_text, step
 from int2ba.errors import DataError
 from int2ba.ids import item_id
@@ -30,20 +30,21 @@ def blocks_in(chosen: settings.Rules) -> Bars:
 
 
 def bars_for(
-    db: Connection, history: History, chosen: settings.Rules, unavailable: pa.Array, warn: Warn
+    db: Connection, history: History, chosen: settings.Rules, before: Bars, warn: Warn
 ) -> Bars:
-    """`unavailable` are the items that were so in the published run."""
+    """`before` are the published run's."""
     blocks, lines = blocks_in(chosen), db.table("exclusion_lines").to_arrow_table().cast(LINES)
     named = {"items": blocks.blocked.to_pylist(), "categories": blocks.categories.to_pylist()}
     for row in step(db, "extract/unmatched_rules", **named):  # it may be misspelt
         warn(f'{row["rule"]} names "{row["label"]}", which matches nothing.')
     ignored = db.table("ignored_items").to_arrow_table()["item_id"]
     bars = Bars(
-        united(blocks.blocked, _alike_items(history, blocks.blocked), ignored),
+        united(blocks.blocked, ignored),
         blocks.categories,
-        _unavailable(db, history, unavailable, warn),
-        pa.concat_tables([lines, _for_alike_customers(history, lines)]),
-    ).joined(Bars())
+        _unavailable(db, history, before, warn),
+        united(db.table("items").filter("available").to_arrow_table()["item_id"]),
+        lines,
+    ).respelt(history)
     if len(labels := bars.labels()):
         if not any(len(history.labels[group]) for group in GROUPS):
             raise DataError(
@@ -59,16 +60,19 @@ def bars_for(
     return bars
 
 
-def rules_for(db: Connection, history: History, chosen: settings.Rules, bars: Bars) -> Rules:
-    stocked = db.table("items").filter("available").to_arrow_table()["item_id"]
-    in_stock = np.array(pc.is_in(history.items.ids, stocked)) | chosen.plan_stopped_items
+def rules_for(history: History, chosen: settings.Rules, bars: Bars) -> Rules:
+    in_stock = np.array(pc.is_in(history.items.ids, bars.available)) | chosen.plan_stopped_items
     return Rules.of(history, bars, in_stock, chosen.max_per_category or 0, ONLY[chosen.only])
 
 
-def _unavailable(db: Connection, history: History, before: pa.Array, warn: Warn) -> pa.Array:
+def _unavailable(db: Connection, history: History, before: Bars, warn: Warn) -> pa.Array:
     """An item stays unavailable until the item file says that it is back."""
-    stated = db.sql(sql_text("read/availability")).to_arrow_table()
-    unstated = less(before, stated["item_id"])
+    said_yes = {"said_yes": len(before.available) > 0}
+    stated = db.sql(sql_text("read/availability"), params=said_yes).to_arrow_table()
+    unstated = less(before.unavailable, stated["item_id"])
+    # Another spelling of an item that was unavailable too is settled along with that.
+    settled = less(before.unavailable, unstated)
+    unstated = unstated.filter(pc.invert(pc.is_in(loosely(unstated), loosely(settled))))
     if count := np.count_nonzero(pc.is_in(history.items.ids.filter(_sells(history)), unstated)):
         warn(
             f"{count:,} of the items that sell were unavailable, and the item file no longer says. "
@@ -81,24 +85,3 @@ def _unavailable(db: Connection, history: History, before: pa.Array, warn: Warn)
 def _sells(history: History) -> Flags:
     sales = history.sales
     return sales.weighted(sales.open_day[-1] + 1, np.ones(USUAL_DAYS)) > 0
-
-
-def _alike_items(history: History, named: pa.Array) -> pa.Array:
-    """A spreadsheet may have taken the zeros from an id that matches nothing, or from its item."""
-    if not len(unmatched := less(named, history.items.ids)):
-        return NONE
-    return history.items.ids.filter(pc.is_in(loosely(history.items.ids), loosely(unmatched)))
-
-
-def _for_alike_customers(history: History, lines: pa.Table) -> pa.Table:
-    """The same exclusions for an id that may be a new spelling: one that is alike but for zeros or
-    case, and began to buy only after the named one's last basket."""
-    if not len(lines):
-        return lines
-    baskets, ids = history.baskets, history.customers.ids
-    last_day = np.append(baskets.day[baskets.start[1:] - 1], np.iinfo(np.int32).min)
-    named = lines.append_column("loose", loosely(lines["user_id"])).drop_columns("user_id")
-    named = named.append_column("until", [last_day[history.customers.encode(lines["user_id"])]])
-    everyone = {"user_id": ids, "loose": loosely(ids), "since": baskets.day[baskets.start[:-1]]}
-    alike = pa.table(everyone).join(named, "loose", join_type="inner")
-    return alike.filter(pc.field("since") > pc.field("until")).select(LINES.names)

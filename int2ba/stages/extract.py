@@ -44,7 +44,7 @@ def extract(settings: Settings, run: Run) -> None:
             with building(folder.history) as made:
                 night.history.save(made)
                 rules = made / folder.rules.name
-                rules_for(db, night.history, settings.rules, night.bars).save(rules)
+                rules_for(night.history, settings.rules, night.bars).save(rules)
                 night.bars.save(rules)
     run.as_of = as_of
     log.info(

@@ -2,8 +2,10 @@
 
 import logging
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import duckdb
@@ -16,8 +18,9 @@ from int2ba.atomic import building, remove
 from int2ba.core.arrays import row_numbers
 from int2ba.core.bars import NONE
 from int2ba.core.plans import Plans
+from int2ba.core.spellings import loosely
 from int2ba.core.storage import map_table, save_table
-from int2ba.core.vocabulary import Vocabulary, loosely
+from int2ba.core.vocabulary import Vocabulary
 from int2ba.database import connect, literal, step
 from int2ba.endpoint.server import servers_of
 from int2ba.errors import DamagedError, Int2BaError, UsageError
@@ -80,9 +83,9 @@ def _live_customers(home: Home) -> Vocabulary:
 
 def finish_forgetting(home: Home) -> None:
     """Returns only once no copy is left. The caller holds the lock."""
-    if not (users := unfinished.being_forgotten(home)):
+    if not unfinished.being_forgotten(home):
         return
-    _keep_out(home, users)
+    users = _keep_out(home)
     settle(home)  # this also deletes the extracts of runs that failed or are under way
     sweep()  # and the copies of a `check` or `evaluate` that was killed
     for folder in home.root.glob("models/*"):
@@ -109,6 +112,16 @@ def finish_forgetting(home: Home) -> None:
     unfinished.end_forget(home)
 
 
+def finish_forgetting_if_possible(home: Home, despite_damage: bool) -> None:
+    """Only damage can leave them in a kept run. Any other fault need not hold up other work."""
+    try:
+        finish_forgetting(home)
+    except Int2BaError as error:
+        if isinstance(error, DamagedError) and not despite_damage:
+            raise
+        log.warning(f"An `int2ba forget` is still unfinished. {error}")
+
+
 def _await_strays(home: Home) -> None:
     """An endpoint stops itself when its home is replaced, as by a backup. Until then it answers."""
     if not home.is_served() and psutil.wait_procs(servers_of(home), STOPPING)[1]:
@@ -118,16 +131,35 @@ def _await_strays(home: Home) -> None:
         )
 
 
-def _keep_out(home: Home, users: list[str]) -> None:
-    """Also under a spelling without zeros or capitals, unless that could be someone else's."""
-    forgotten, known = Forgotten.of(home), _live_customers(home)
-    loose = loosely(known.ids)
-    distinct = len(loose) - len(loose.unique()) <= CHANCE_PAIRS
-    for user in users:
-        own = loose[place].as_py() if (place := known.find(user)) >= 0 else None
-        is_theirs = distinct and own and np.count_nonzero(pc.equal(loose, own)) == 1
-        forgotten.add(user, own if is_theirs else None)
+def _keep_out(home: Home) -> list[str]:
+    """Notes them for all later runs. Returns their ids, in each spelling that a kept run has.
+
+    One that differs in leading zeros or case is theirs only if it cannot be someone else's: it took
+    the place of theirs from one run to another, in a shop whose ids do not rely on such things.
+    """
+    forgotten, runs = Forgotten.of(home), []
+    for run_id in home.live().releases:
+        with suppress(DamagedError):
+            runs.append(Kept.open(home, run_id).history.customers.ids)
+    keys = list(map(loosely, runs))
+    distinct = all(len(loose) - len(loose.unique()) <= CHANCE_PAIRS for loose in keys)
+    for user in unfinished.being_forgotten(home):
+        [key] = loosely(pa.array([user])).to_pylist()
+        found = [
+            ids.filter(pc.equal(k, key)).to_pylist() for ids, k in zip(runs, keys, strict=True)
+        ]
+        alike = set(chain(*found))
+        is_theirs = distinct and all(len(ids) < 2 for ids in found) and (user in alike or not alike)
+        forgotten.add(user, key if is_theirs else None)
+        for other in alike - {user}:
+            if is_theirs:
+                unfinished.begin_forget(home, other)
+            else:
+                log.warning(
+                    f'The customer "{other}" stays. If that is the same person, forget it too.'
+                )
     forgotten.save(home)
+    return unfinished.being_forgotten(home)
 
 
 def _revise_releases(home: Home, users: pa.Array) -> None:

@@ -4,7 +4,7 @@ from datetime import date
 
 import pyarrow as pa
 
-from int2ba.core.bars import NONE
+from int2ba.core.bars import Bars
 from int2ba.core.days import NamedDays, day_date, day_number
 from int2ba.database import Connection, sql_text, step
 from int2ba.feed.measures import Feed, Night
@@ -22,16 +22,16 @@ WORDING = pa.schema(dict.fromkeys(("name", "sentence", "change"), pa.string()))
 def measure_night(
     db: Connection, settings: Settings, run: Run, as_of: date, published: Kept | None
 ) -> Night:
-    history, then, unavailable = read_history(db), None, NONE
+    history, then, before = read_history(db), None, Bars()
     if published:
         days = published.history.sales.open_days(published.run.day)
         then = Night(published.history, days, published.bars)
         run.accepted = dict(published.run.accepted)
-        stock_is_given_up = "stock" in run.accept and not len(db.sql(sql_text("read/availability")))
-        unavailable = NONE if stock_is_given_up else published.bars.unavailable
+        has_stock = len(db.table("items").filter("available is not null"))
+        before = published.bars if has_stock or "stock" not in run.accept else before
     today = max(day_number(as_of), int(history.sales.open_day[0]) + 1)
     days = history.sales.open_days(today, NamedDays(settings.closed_days))
-    now = Night(history, days, bars_for(db, history, settings.rules, unavailable, run.warn))
+    now = Night(history, days, bars_for(db, history, settings.rules, before, run.warn))
 
     def ids(table: str) -> pa.Array:
         return db.table(table).to_arrow_table()[0].cast(pa.large_string()).combine_chunks()

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from int2ba.core.bars import Bars, less
+from int2ba.core.bars import NONE, Bars, less
 from int2ba.core.exclusions import GROUPS, folded
 from int2ba.core.history import History
 from int2ba.core.rules import Rules
@@ -17,7 +17,7 @@ from int2ba.core.storage import map_table, save_table
 from int2ba.errors import Int2BaError
 from int2ba.settings import Settings
 from int2ba.source.rules import blocks_in
-from int2ba.stages.forget import finish_forgetting
+from int2ba.stages.forget import finish_forgetting_if_possible
 from int2ba.stages.plan import basket_sizes, count_empty, plan_everyone
 from int2ba.stages.publish import go_live
 from int2ba.store import unfinished
@@ -48,7 +48,7 @@ def rollback(settings: Settings, undo: Undo) -> None:
         undone = _to_undo(home, undo)
         if undone or unfinished.unfinished_rollback(home):  # a mere repeat ends no run under way
             settle(home)
-            finish_forgetting(home)
+            finish_forgetting_if_possible(home, despite_damage=False)
         if undone:
             changes = {"held": True, "undone": undone, "rollback_key": undo.key}
             live = home.live().model_copy(update=changes | {"releases": _earlier(home)})
@@ -97,9 +97,10 @@ def _keeping_bars(home: Home, live: Live, later: Kept, blocks: Bars) -> Live:
     """A recalled item, an opt-out or an empty shelf must not come back with the older plans. So if
     more is known now, the restored run plans again with that."""
     old = Kept.open(home, live.releases[-1])
-    stocked = later.history.items.ids.filter(later.rules.in_stock)
-    bars = old.bars._replace(unavailable=less(old.bars.unavailable, stocked))
-    bars = bars.joined(later.bars).joined(blocks)
+    bars = old.bars._replace(
+        unavailable=less(old.bars.unavailable, later.bars.available), available=NONE
+    )
+    bars = bars.joined(later.bars).joined(blocks).respelt(old.history)
     history = _relabelled(old.history, later.history, bars.labels())
     row = later.history.items.encode(history.items.ids)
     in_stock = np.where(row < 0, old.rules.in_stock, later.rules.in_stock[row])

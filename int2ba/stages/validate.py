@@ -36,11 +36,11 @@ def validate(settings: Settings, run: Run, advisory: Collection[str] = ()) -> No
         run.checks.append(Check(name=outcome.name, passed=outcome.passed, waived=waived))
         if outcome.passed:
             continue
-        if not outcome.critical:
-            warnings.append("Waived: " * waived + outcome.message)
-        elif change and waived and run.last_day:
+        if change and waived and run.last_day:
             warnings.append(f"Waived: {outcome.message}")
             run.accepted[change] = run.last_day
+        elif not outcome.critical:
+            warnings.append(outcome.message)
         elif change and outcome.table in advisory:
             warnings.append(f"A run would stop: {outcome.message}{_way_on(change)}")
         else:

@@ -25,9 +25,9 @@ class Forgotten(BaseModel):
         for file in files:
             with suppress(ValidationError):
                 copies.append(cls.model_validate_json(file.read_bytes()))
-        if files and not copies:
+        if not copies and (files or home.live().has_forgotten):
             raise DamagedError(
-                f"{files[0]} is damaged, and without it forgotten customers would come back. "
+                f"{_files(home)[0]} is damaged or missing, so forgotten customers would come back. "
                 "Restore it from a backup. Or write {} in it, and repeat every `int2ba forget`."
             )
         return max(copies or [cls()], key=lambda c: (len(c.digests), len(c.loose_digests)))

@@ -119,6 +119,7 @@ class Live(BaseModel):
     format: int = FORMAT
     releases: list[str] = []  # published runs that are still kept; the last is live
     results: str | None = None  # the file that `results.duckdb` points to
+    has_forgotten: bool = False  # so that losing both lists of them is noticed
     held: bool = False  # after a rollback, training waits for the user
     changed_at: datetime | None = None  # when the live run became so
     undone: str | None = None  # the run before it, if that was rolled back

@@ -15,9 +15,9 @@ log = logging.getLogger(__name__)
 def settle(home: Home) -> None:
     """Any run still open loses its claim on the home. The caller holds the lock."""
     prune(home)  # before any writing, since a full disk may be why the last run ended
-    live = home.live()
+    (forgotten := Forgotten.of(home)).save(home)
+    live = home.live().model_copy(update={"has_forgotten": bool(forgotten.digests)})
     results.swap_in(home, live)
-    Forgotten.of(home).save(home)
     for run in home.runs():
         if run.status == "running":
             run.status = "interrupted"

@@ -14,8 +14,10 @@ import duckdb
 
 from int2ba.atomic import building, remove, write_text
 from int2ba.core.storage import map_table
-from int2ba.database import connect, new_database, step
+from int2ba.database import new_database, step
+from int2ba.errors import BusyError, DamagedError
 from int2ba.store.home import LIVE, Home
+from int2ba.store.reading import opened
 from int2ba.store.records import Live, Run, now
 
 log = logging.getLogger(__name__)
@@ -67,7 +69,7 @@ def swap_in(home: Home, live: Live) -> list[str]:
         aside = home.root / "set-aside" / f"{old.name.partition('.')[0]}.duckdb"
         if file.exists() and _is_theirs(file, old.name):
             kept.append(_set_aside(home, file, aside.name))
-        with suppress(OSError):  # some file systems keep a file until its last reader has gone
+        with suppress(OSError, DamagedError):  # NFS keeps a file until its last reader has gone
             remove(file)
             if aside.exists() and _log_of(file).exists():  # begun after its file was set aside
                 _log_of(file).replace(_log_of(aside))
@@ -95,19 +97,22 @@ def _log_of(path: Path) -> Path:
 
 
 def _is_theirs(path: Path, name: str) -> bool:
-    """Whether a user has changed the file or holds it for writing."""
-    return _log_of(path).exists() or _is_held(path) or _digest(path) not in name
+    """Whether a user has changed the file or holds it for writing. A cut one is of no use."""
+    try:
+        return _log_of(path).exists() or _is_held(path) or _digest(path) not in name
+    except DamagedError:
+        return False
 
 
 def _is_held(path: Path) -> bool:
     try:
-        connect(path, read_only=True).close()
-    except duckdb.ConnectionException:  # this very process has it open
-        with suppress(duckdb.ConnectionException):
+        opened(path).close()
+    except BusyError as error:
+        if not isinstance(error.__cause__, duckdb.ConnectionException):
+            return True
+        with suppress(duckdb.ConnectionException):  # this very process has it open
             duckdb.connect(path).close()  # succeeds only beside another read-write connection
             return True
-    except duckdb.Error as error:
-        return "Could not set lock" in str(error)
     return False
 
 

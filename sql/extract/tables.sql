@@ -17,7 +17,8 @@ create temp table if not exists known_stand_ins (user_id varchar);
 create temp table if not exists item_lines (
     export integer, row bigint, item_id varchar,
     name varchar, category varchar, department varchar, brand varchar, price double,
-    available boolean
+    available boolean,
+    has_stock boolean    -- whether its file has that column
 );
 
 create temp table if not exists exclusion_lines (user_id varchar, item_id varchar, category varchar);

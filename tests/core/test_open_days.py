@@ -43,6 +43,8 @@ def daily(*ranges, baskets=40):
         (daily(range(30), range(42, 395)), 407, 0),  # a yearly holiday
         (daily(range(30), range(42, 395)), 420, 12),
         (daily(n for n in range(101) if day(n).weekday() < 5), 110, 5),  # weekends off
+        (daily(n for n in range(280) if n % 30 < 10), 300, 0),  # billing days
+        (daily(n for n in range(280) if n % 30 < 10), 310, 9),
         (daily(range(100)) | daily(range(100, 107), baskets=4), 107, 0),  # thin, but trade
     ],
 )

@@ -13,7 +13,7 @@ from int2ba.stages.forget import forget
 from int2ba.stages.rollback import Undo, rollback
 from int2ba.store.home import Home
 from tests.job.test_old_homes import HOMES
-from tests.shops import cli, day, query
+from tests.shops import day, query
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +56,7 @@ def has_them(home, user="c7"):
         ("runs/000002.1/history/baskets/item.npy", halved, True),
         ("runs/000002.1/plans/000000", remove, True),
         ("results", remove, True),
+        ("results/*/results.duckdb", halved, True),
     ],
 )
 def test_the_next_run_recovers(home, shop, pattern, damage, is_felt, capsys):
@@ -63,7 +64,7 @@ def test_the_next_run_recovers(home, shop, pattern, damage, is_felt, capsys):
         damage(path)
     assert show_status(Home(home)) != is_felt
     assert ("is damaged or missing. `int2ba run`" in capsys.readouterr().out) == is_felt
-    if is_felt and pattern != "results":
+    if is_felt and not pattern.startswith("results"):
         with pytest.raises(int2ba.Int2BaError, match=f"{home}.* is damaged or missing"):
             int2ba.load(home)
     else:
@@ -71,16 +72,21 @@ def test_the_next_run_recovers(home, shop, pattern, damage, is_felt, capsys):
 
     run = int2ba.run(**shop.files, as_of=day(96), home=home).run
     assert (run.id, run.source) == ("000003", "model")
-    assert show_status(Home(home)) and not has_them(home)
+    assert show_status(Home(home)) and not has_them(home) and not (home / "set-aside").exists()
     assert set(int2ba.load(home).plan("c1").as_of.dt.date) == {day(96)}
 
 
-def test_without_either_list_of_the_forgotten_nothing_is_published(home, shop):
+@pytest.mark.parametrize("damage", [emptied, remove])
+def test_without_either_list_of_the_forgotten_nothing_is_published(home, shop, damage):
     for path in home.rglob("forgotten.json"):
-        emptied(path)
-    for command in (["run", *shop.flags], ["rollback"], ["forget", "c1"]):
-        ran = cli(*command, "--home", home)
-        assert ran.returncode == 1 and "forgotten.json is damaged" in ran.stderr
+        damage(path)
+    for work in (
+        lambda: int2ba.run(**shop.files, home=home),
+        lambda: rollback(load_settings(home=home), Undo()),
+        lambda: forget(load_settings(home=home), "c1"),
+    ):
+        with pytest.raises(int2ba.Int2BaError, match=r"forgotten\.json is damaged"):
+            work()
     (home / "records/forgotten.json").write_text("{}")
     forget(load_settings(home=home), "c7")
     int2ba.run(**shop.files, home=home, model="trend")

@@ -115,7 +115,7 @@ def test_a_mistyped_home_is_not_taken_for_success():
 def test_a_customer_with_a_like_id_is_not_forgotten_too():
     purchases = frame(("007", 0, "milk"), ("7", 0, "tea"), ("8", 0, "tea"))
     int2ba.run(purchases)
-    for user in ("007", "08"):
+    for user in ("007", "007", "08"):
         forget(load_settings(), user)
     assert set(int2ba.run(purchases).next_baskets.user_id) == {"7", "8"}
 

@@ -1,6 +1,7 @@
 """One set of rules, on the table, a computed plan and the fallback alike."""
 
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,9 @@ from int2ba.core.exclusions import LINES
 from int2ba.core.planning import BasketPlanner
 from int2ba.core.rules import ONLY, Rules
 from int2ba.models.counting import Popular, Trend
+from int2ba.settings import load_settings
+from int2ba.stages.forget import forget
+from int2ba.stages.rollback import Undo, rollback
 from tests.shops import cli, day, frame, history_of, query
 
 ITEMS = list("abcdefghijkl")
@@ -253,6 +257,9 @@ def test_an_unavailable_item_stays_so_until_the_item_file_says_otherwise(shop):
     assert night(stocked.drop("i0"), accept="stock") == ({"i1"}, 1)
     assert night(items) == night(None) == ({"i1"}, 1)
     assert night(items.assign(available=items.index.map({"i1": "no"}))) == ({"i0"}, 0)
+    assert night(items.assign(available=None)) == ({"i0", "i1"}, 0)
+    assert night(items.assign(available=items.index != "i1")) == ({"i0"}, 0)
+    assert night(items.assign(available=None)) == ({"i0"}, 1)
     assert night(items, accept="stock") == ({"i0", "i1"}, 0)
 
 
@@ -265,7 +272,34 @@ def test_bars_and_the_forgotten_follow_ids_that_lose_their_zeros(shop):
     barred.to_csv("not.csv")
     night = {"model": "trend", "rules": {"blocked_items": ["001"], "exclusions": "not.csv"}}
     int2ba.run(padded, **night)
-    assert cli("forget", "003").returncode == 0
+    forget(load_settings(), "003")
     plans = int2ba.run(plain, **night, accept="ids").next_baskets
     assert "3" not in set(plans.user_id) and "1" not in set(plans.item_id)
     assert set(plans.user_id) - set(plans.user_id[plans.item_id.isin(barred.item_id)]) == {"2"}
+
+
+def test_bars_and_a_forget_reach_the_older_spelling_through_a_rollback(shop):
+    plain = shop.frame.assign(
+        user_id=shop.frame.user_id.str[1:], item_id=shop.frame.item_id.str[1:]
+    )
+    int2ba.run(
+        plain.assign(user_id="00" + plain.user_id, item_id="00" + plain.item_id), model="trend"
+    )
+    first, second, third = (item[2:] for item in int2ba.load().plan("002").item_id[:3])
+    pd.DataFrame({"user_id": ["2"], "item_id": first}).to_csv("not.csv")
+    rules = {"blocked_items": second, "exclusions": "not.csv"}
+    stock = pd.DataFrame({"item_id": [third], "available": "no"})
+    int2ba.run(plain, stock, model="trend", rules=rules, accept="ids")
+    forget(load_settings(), "3")
+    rollback(load_settings(), Undo())
+    assert not query(Path("int2ba-home"), "from customers where user_id = '003'")
+    assert not {first, second, third} & set(int2ba.load().plan("002").item_id.str[2:])
+
+
+def test_a_bar_follows_an_item_that_is_respelt_from_one_day_on_but_not_its_twin():
+    purchases = frame(("a", 0, "007 08 09 9"), ("a", 1, "7 8 9 09"), ("b", 1, "tea"))
+    stock = pd.DataFrame({"item_id": ["08"], "available": "no"})
+    rules = {"blocked_items": ["007", "09"]}
+    assert set(int2ba.run(purchases, stock, rules=rules).next_baskets.item_id) == {"9", "tea"}
+    plans = int2ba.run(purchases, stock.assign(available="yes")).next_baskets
+    assert {"8", "08"} < set(plans.item_id)

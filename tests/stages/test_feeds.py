@@ -51,7 +51,7 @@ def broken(name, size):
         (broken("Items get other ids", 0.5), "ids", "150 of .* 300 items have gone"),
         (broken("Days vanish from the past", 1), "shrink", r"On 1 of .* had \d+ baskets.* has 0"),
         (lambda p: p[age(p) < 20], "shrink", "on days that tonight's data no longer covers"),
-        (lambda p: p[age(p) > 9], "shrink", f"end on {day(89)}, .* up to {day(92)}"),
+        (lambda p: p[age(p) > 85], "shrink", f"end on {day(13)}, .* up to {day(92)}"),
         (lambda p: pd.concat([p, p.assign(user_id=p.user_id + "b")]), "growth", "read twice"),
         (broken("Last days: all customers get other ids", 1), "ids", r"0 of \d+ baskets had cust"),
         (broken("Last 7 days: customers' ids gain a zero", 0.05), "ids", "new customer ids differ"),
@@ -134,6 +134,24 @@ def visits(purchases):
 def test_real_trade_never_stops_it(home, busy, trade, warnings):
     found = night(trade(busy[0]), busy[1]).warnings
     assert len(found) == len(warnings) and all(map(str.__contains__, found, warnings))
+
+
+def test_a_new_season_may_bring_a_new_range_and_new_customers(home, busy):
+    purchases, items = busy
+    later = purchases[age(purchases) < 5].assign(item_id=lambda p: "new " + p.item_id)
+    later = SHARES["Customers get other ids"](later, 0.7)
+    later["purchased_at"] += timedelta(days=200)
+    assert night(pd.concat([purchases, later]), items, 300).status == "published"
+
+
+def test_rows_that_always_come_late_are_accepted_once(busy):
+    def export(number):
+        known = busy[0][busy[0].purchased_at < day(number)]
+        return known[(known.store < 10) | (known.purchased_at < day(number - 10))], busy[1], number
+
+    assert any(check.waived for check in night(*export(65), accept="shrink").checks)
+    for number in (80, 99, 100):
+        assert night(*export(number)).status == "published"
 
 
 def test_what_the_settings_now_leave_out_is_no_loss(home, busy):
