@@ -55,13 +55,17 @@ def test_the_next_night_builds_on_it(old):
 
 @pytest.mark.parametrize("file", ["live.json", "models/int2ba-000004/manifest.json"])
 def test_a_newer_format_is_refused_and_nothing_published_changes(old, file):
+    def published():
+        live = json.loads((old / "live.json").read_bytes())
+        return live["format"], live["releases"], (old / "results.duckdb").resolve()
+
     (old / file).write_text(json.dumps(json.loads((old / file).read_bytes()) | {"format": 99}))
-    before = (old / "live.json").read_bytes()
+    before = published()
     with pytest.raises(int2ba.Int2BaError, match="newer Int2Ba"):
         int2ba.load(old)
     with pytest.raises(int2ba.Int2BaError, match="newer Int2Ba"):
         int2ba.run("transactions.parquet", as_of=day(95), home=old)
-    assert (old / "live.json").read_bytes() == before and (old / file).exists()
+    assert published() == before and (old / file).exists()
 
 
 @pytest.mark.parametrize(

@@ -241,9 +241,11 @@ def test_a_word_for_nothing_is_no_category_unless_a_rule_bars_it():
     lines = pd.DataFrame(
         {"user_id": "a", "item_id": list("abcdefg"), "date": "2026-03-14", "category": labels}
     )
-    rules = {"max_per_category": 1, "blocked_categories": ["uncategorized"]}
-    planned = int2ba.run(lines, rules=rules).next_baskets.item_id
-    assert sorted(planned)[:4] == list("abcd") and len(planned) == 5 and "e" not in set(planned)
+    planned = int2ba.run(lines, rules={"max_per_category": 1}).next_baskets.item_id
+    assert sorted(planned) == list("abcdef")
+    results = int2ba.run(lines, rules={"blocked_categories": ["uncategorized"]})
+    assert sorted(results.next_baskets.item_id) == ["f", "g"]
+    assert not any("matches nothing" in warning for warning in results.run.warnings)
 
 
 def test_the_item_files_word_for_nothing_gives_way_to_the_exports_category():

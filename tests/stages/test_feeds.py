@@ -127,7 +127,7 @@ def visits(purchases):
         (lambda p: p.assign(store=p.store.where(age(p) > 6)), []),  # or no longer named
         (  # a campaign for newcomers and a new item
             lambda p: pd.concat([p, frame(*((f"n{n}", 99, "launch") for n in range(1000)))]),
-            [],
+            ["five times the usual"],
         ),
     ],
 )

@@ -10,7 +10,7 @@ from int2ba.job import Order, run_job
 from int2ba.models.default.model import Int2Ba
 from int2ba.settings import load_settings
 from int2ba.stages.gate import decide
-from int2ba.stages.rollback import rollback
+from int2ba.stages.rollback import Undo, rollback
 from tests.shops import cli, day, frame, query
 
 
@@ -87,7 +87,7 @@ def test_a_rollback_restores_everything_and_holds_until_the_user_trains(home, sh
 def test_routine_full_training_does_not_undo_a_rollback(home, shop, order):
     settings = load_settings(source=shop.files, home=home, train="full")
     int2ba.run(**shop.files, as_of=day(95), home=home)
-    rollback(settings)
+    rollback(settings, Undo())
     run = run_job(settings, Order(**order, due=datetime(2025, 4, 7, 13, tzinfo=UTC)))
     assert (run.training, run.model_version) == ("none", "int2ba-000001")
     assert "on hold" in run.warnings[-1]
@@ -99,7 +99,7 @@ def test_old_runs_are_pruned_and_a_retried_rollback_goes_back_once(home, shop):
     assert sorted(path.name for path in (home / "runs").iterdir()) == ["000003", "000004", "000005"]
     assert len(list((home / "models").iterdir())) <= 3 and not list(home.rglob("extract.duckdb"))
     for _ in range(2):
-        rollback(load_settings(home=home), key="the same task")
+        rollback(load_settings(home=home), Undo(key="the same task"))
     assert query(home, "select distinct as_of from next_baskets") == [(day(96),)]
 
 
