@@ -39,12 +39,13 @@ def bars_for(
         warn(f'{row["rule"]} names "{row["label"]}", which matches nothing.')
     ignored = db.table("ignored_items").to_arrow_table()["item_id"]
     bars = Bars(
-        united(blocks.blocked, ignored),
+        blocks.blocked,
         blocks.categories,
         _unavailable(db, history, before, warn),
         united(db.table("items").filter("available").to_arrow_table()["item_id"]),
         lines,
     ).respelt(history)
+    bars = bars.joined(Bars(blocked=united(ignored)))  # never in the history, so not respelt
     if len(labels := bars.labels()):
         if not any(len(history.labels[group]) for group in GROUPS):
             raise DataError(

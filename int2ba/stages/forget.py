@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from int2ba.atomic import building, remove
 from int2ba.core.arrays import row_numbers
-from int2ba.core.bars import NONE
+from int2ba.core.bars import NONE, united
 from int2ba.core.plans import Plans
 from int2ba.core.spellings import loosely
 from int2ba.core.storage import map_table, save_table
@@ -137,10 +137,12 @@ def _keep_out(home: Home) -> list[str]:
     One that differs in leading zeros or case is theirs only if it cannot be someone else's: it took
     the place of theirs from one run to another, in a shop whose ids do not rely on such things.
     """
-    forgotten, runs = Forgotten.of(home), []
+    forgotten, runs, excluding = Forgotten.of(home), [], NONE
     for run_id in home.live().releases:
         with suppress(DamagedError):
-            runs.append(Kept.open(home, run_id).history.customers.ids)
+            kept = Kept.open(home, run_id)
+            runs.append(kept.history.customers.ids)
+            excluding = united(excluding, kept.rules.customers.ids)
     keys = list(map(loosely, runs))
     distinct = all(len(loose) - len(loose.unique()) <= CHANCE_PAIRS for loose in keys)
     for user in unfinished.being_forgotten(home):
@@ -151,6 +153,8 @@ def _keep_out(home: Home) -> list[str]:
         alike = set(chain(*found))
         is_theirs = distinct and all(len(ids) < 2 for ids in found) and (user in alike or not alike)
         forgotten.add(user, key if is_theirs else None)
+        if is_theirs:
+            alike |= set(excluding.filter(pc.equal(loosely(excluding), key)).to_pylist())
         for other in alike - {user}:
             if is_theirs:
                 unfinished.begin_forget(home, other)

@@ -117,9 +117,8 @@ def _keeping_bars(home: Home, live: Live, later: Kept, blocks: Bars) -> Live:
             shutil.copytree(kept.folder.path, new.path)
             return
         history.save(new.history)
-        Rules.of(history, bars, in_stock, old.rules.most_per_category, old.rules.only).save(
-            new.rules
-        )
+        rules = Rules.of(history, bars, in_stock, old.rules.most_per_category, old.rules.only)
+        rules.save(new.rules)
         bars.save(new.rules)
         plan_everyone(Release(home, old.run, folder=new), new.plans)
         sizes = basket_sizes(new.plans, len(history.customers))
@@ -134,11 +133,15 @@ def _keeping_bars(home: Home, live: Live, later: Kept, blocks: Bars) -> Live:
 
 
 def _relabelled(history: History, later: History, barred: pa.Array) -> History:
-    """An item that has since been put in a barred category goes there."""
+    """An item that has since been put in a barred category goes there, and one that had none,
+    which would bar it too, gets the one that it has now."""
+    if not len(barred):
+        return history
     catalogue = history.catalogue
     row = pc.index_in(history.items.ids, later.items.ids)
     for group in GROUPS:
         label = later.catalogue[group].take(row)
-        moved = pc.if_else(pc.is_in(folded(label), barred), label, catalogue[group])
+        own = pc.coalesce(catalogue[group], label)
+        moved = pc.if_else(pc.is_in(folded(label), barred), label, own)
         catalogue = catalogue.set_column(catalogue.column_names.index(group), group, moved)
     return replace(history, catalogue=catalogue.combine_chunks())

@@ -120,6 +120,13 @@ def test_a_customer_with_a_like_id_is_not_forgotten_too():
     assert set(int2ba.run(purchases).next_baskets.user_id) == {"7", "8"}
 
 
+def test_their_exclusions_go_too_however_those_spell_the_id(tmp_path):
+    pd.DataFrame({"user_id": [USER], "item_id": "tea"}).to_csv("not.csv")
+    int2ba.run(frame((f"0{USER}", 0, "milk"), ("a", 0, "tea")), rules={"exclusions": "not.csv"})
+    forget(load_settings(), f"0{USER}")
+    assert files_naming(tmp_path / "int2ba-home") == set()
+
+
 def test_nothing_is_deleted_while_the_endpoint_has_it_open(home, monkeypatch):
     """NFS keeps such a file, and so cannot remove its folder."""
     rmtree = shutil.rmtree

@@ -303,3 +303,13 @@ def test_a_bar_follows_an_item_that_is_respelt_from_one_day_on_but_not_its_twin(
     assert set(int2ba.run(purchases, stock, rules=rules).next_baskets.item_id) == {"9", "tea"}
     plans = int2ba.run(purchases, stock.assign(available="yes")).next_baskets
     assert {"8", "08"} < set(plans.item_id)
+
+
+def test_a_rollback_to_a_run_without_categories_bars_only_the_blocked_one():
+    purchases = frame(("a", 0, "milk cigars 001 1"))
+    int2ba.run(purchases[purchases.item_id != "001"])
+    items = pd.DataFrame({"item_id": ["milk", "cigars", "1"], "category": ["A", "Tobacco", "A"]})
+    night = {"rules": {"blocked_categories": "tobacco"}, "source": {"ignore_items": "001"}}
+    assert set(int2ba.run(purchases, items, **night).next_baskets.item_id) == {"milk", "1"}
+    rollback(load_settings(), Undo())
+    assert set(int2ba.load().plan("a").item_id) & {"milk", "cigars"} == {"milk"}
