@@ -1,6 +1,6 @@
 """How often the checks stop a sound night, and how small a break they catch.
 
-    python -m benchmarks.feeds nights FOLDER... [--closed 12-24..01-03]
+    python -m benchmarks.feeds nights FOLDER...
     python -m benchmarks.feeds breaks FOLDER...
 
 Each shop is taken whole and cut to 300 customers. For speed, the measures of `int2ba/feed/` are
@@ -10,7 +10,7 @@ taken in memory and held to the shipped suites' bounds, without the extract and 
 import argparse
 import json
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,7 +24,7 @@ import pyarrow as pa
 from benchmarks import breaks
 from benchmarks.tables import print_table
 from int2ba.core.bars import Bars, united
-from int2ba.core.days import NONE_NAMED, NamedDays, day_date, day_number
+from int2ba.core.days import day_date, day_number
 from int2ba.core.history import History
 from int2ba.core.vocabulary import Vocabulary
 from int2ba.feed.measures import Feed, Night
@@ -61,36 +61,41 @@ def history_of(purchases: pd.DataFrame) -> History:
     return History.from_tables(pa.Table.from_pandas(lines, preserve_index=False))
 
 
-def night_of(history: History, today: int, closed: NamedDays = NONE_NAMED) -> Night:
+def night_of(history: History, today: int) -> Night:
     history = history.only(history.baskets.day < today)
     customers = Vocabulary(history.customers.ids.filter(np.diff(history.baskets.start) > 0))
     baskets = history.baskets._replace(start=np.unique(history.baskets.start))
     known = replace(history, customers=customers, baskets=baskets)
-    return Night(known, known.sales.open_days(today, closed), Bars())
+    return Night(known, known.sales.open_days(today), Bars())
 
 
-def failures(feed: Feed, severity: str) -> set[str]:
+def failures(feed: Feed) -> dict[str, set[str]]:
+    """The measures that are out of bounds, by severity."""
     found = {name: one.value for table in measure(feed).values() for name, one in table.items()}
-    return {
-        bounds["column"]
-        for bounds in (check["kwargs"] for check in CHECKS if check["severity"] == severity)
-        if (value := found.get(bounds.get("column"))) is not None
-        and not bounds.get("min_value", value) <= value <= bounds.get("max_value", value)
-    }
+    failed = defaultdict(set)
+    for check in CHECKS:
+        bounds = check["kwargs"]
+        value = found.get(bounds.get("column"))
+        if value is not None and not (
+            bounds.get("min_value", value) <= value <= bounds.get("max_value", value)
+        ):
+            failed[check["severity"]].add(bounds["column"])
+    return failed
 
 
-def nights(purchases: pd.DataFrame, closed: NamedDays) -> list[object]:
+def nights(purchases: pd.DataFrame) -> list[object]:
     """Every night as a scheduled one, against the last that published."""
     history, published = history_of(purchases), None
     days = range(history.baskets.day.min() + 1, history.baskets.day.max() + 2)
     stops, warnings, warned = [], Counter[str](), 0
     for today in days:
-        feed = Feed(night_of(history, today, closed), published, scheduled_for=today)
-        if failed := failures(feed, "critical"):
-            stops.append(f"{day_date(today)} {'+'.join(failed)}")
+        feed = Feed(night_of(history, today), published, scheduled_for=today)
+        failed = failures(feed)
+        if failed["critical"]:
+            stops.append(f"{day_date(today)} {'+'.join(failed['critical'])}")
         else:
-            warnings.update(failed := failures(feed, "warning"))
-            published, warned = feed.now, warned + bool(failed)
+            warnings.update(failed["warning"])
+            published, warned = feed.now, warned + bool(failed["warning"])
     why = ", ".join(f"{name} {count}" for name, count in warnings.most_common())
     return [len(days), len(stops), warned, why, ", ".join(stops)]
 
@@ -146,7 +151,7 @@ def planted(purchases: pd.DataFrame, today: int) -> Iterator[tuple[str, float]]:
 
 
 def is_stopped(feed_for: Callable[[float], Feed], size: float) -> bool:
-    return bool(failures(feed_for(size), "critical"))
+    return bool(failures(feed_for(size))["critical"])
 
 
 def smallest_caught(purchases: pd.DataFrame) -> dict[str, str]:
@@ -162,7 +167,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["nights", "breaks"])
     parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--closed", nargs="*", default=[], help="as in closed_days")
     arguments = parser.parse_args()
     shops = {
         f"{folder.name} {cut or ''}".strip(): purchases_of(folder, cut)
@@ -171,8 +175,7 @@ def main() -> None:
     }
     if arguments.what == "nights":
         header = ["Shop", "Nights", "Stopped", "Warned", "Warnings", "Stops"]
-        closed = NamedDays(arguments.closed)
-        print_table(header, ([name, *nights(shop, closed)] for name, shop in shops.items()))
+        print_table(header, ([name, *nights(shop)] for name, shop in shops.items()))
     else:
         caught = list(map(smallest_caught, shops.values()))
         print_table(["Break", *shops], ([name, *(c[name] for c in caught)] for name in caught[0]))

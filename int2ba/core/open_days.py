@@ -18,6 +18,7 @@ MISSED_BASKETS = 12  # which chance alone fails to bring about once in 100,000 t
 WEEKS = 4
 RECURS_WITHIN = 120  # days
 LONGEST_HOLIDAY = 16  # days: two weeks with both weekends
+YEAR_END = NamedDays(["12-24..01-01"])
 
 
 @dataclass(frozen=True)
@@ -138,9 +139,12 @@ class OpenDays:
         """Days since the last trade on which the shop should have been open.
 
         A holiday that it took on the same dates a year ago is excused, and so is its usual break.
+        The year's end is excused until the sales reach back far enough to tell.
         """
         silent = self._expected(np.arange(self.last_trade + 1, self.today))
         day = self.day[self.traded]
+        year_end = np.array([n in YEAR_END for n in silent.tolist()], np.bool_)
+        silent = silent[~(year_end & (silent - 366 < day[0]))]
         gaps = np.diff(day, prepend=day[0], append=day[-1])
         for year in (364, 365, 366):  # to the weekday, or to the date
             gap = gaps[np.searchsorted(day, silent - year)]

@@ -45,6 +45,8 @@ def daily(*ranges, baskets=40):
         (daily(n for n in range(101) if day(n).weekday() < 5), 110, 5),  # weekends off
         (daily(n for n in range(280) if n % 30 < 10), 300, 0),  # billing days
         (daily(n for n in range(280) if n % 30 < 10), 310, 9),
+        (daily(range(300, 357)), 368, 2),  # a first Christmas, to 3 January
+        (daily(range(-30, 357)), 368, 11),  # it traded through the last one
         (daily(range(100)) | daily(range(100, 107), baskets=4), 107, 0),  # thin, but trade
     ],
 )
