@@ -15,10 +15,10 @@ import numpy as np
 from benchmarks.data import load_history
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
-from int2ba.core.days import day_number
-from int2ba.core.holdout import last_training_day
-from int2ba.core.metrics import f1, ndcg, recall
-from int2ba.core.replay import replay
+from int2ba.data.days import day_number
+from int2ba.evaluation.metrics import f1, ndcg, recall
+from int2ba.evaluation.replay import replay
+from int2ba.training.holdout import last_training_day
 
 MODELS = "int2ba lightgbm trend buy-again tifu-knn popular int2ba-paper anam als"
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from int2ba.core.history import History
-from int2ba.job import trial_run
+from int2ba.data.history import History
+from int2ba.pipeline.job import trial_run
 from int2ba.settings import Settings, Source
 
 

@@ -12,7 +12,7 @@ import duckdb
 from benchmarks.speed.timing import Figures, apart, medians, shown
 from benchmarks.synthetic import synthetic_shop
 from benchmarks.tables import print_table
-from int2ba.job import trial_run
+from int2ba.pipeline.job import trial_run
 from int2ba.settings import load_settings
 
 # For each source: the rows of each of its files, its name, and how DuckDB writes it.

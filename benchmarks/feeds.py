@@ -23,12 +23,12 @@ import pyarrow as pa
 
 from benchmarks import breaks
 from benchmarks.tables import print_table
-from int2ba.core.bars import Bars, united
-from int2ba.core.days import day_date, day_number
-from int2ba.core.history import History
-from int2ba.core.vocabulary import Vocabulary
-from int2ba.feed.measures import Feed, Night
-from int2ba.feed.tables import measure
+from int2ba.data.days import day_date, day_number
+from int2ba.data.history import History
+from int2ba.data.vocabulary import Vocabulary
+from int2ba.ingest.checks.measures import Feed, Night
+from int2ba.ingest.checks.tables import measure
+from int2ba.planning.bars import Bars, united
 from int2ba.shipped import SHIPPED
 
 CUT, STORES = 300, 20

@@ -16,12 +16,12 @@ import torch
 
 from benchmarks.synthetic import synthetic_history
 from benchmarks.tables import print_table
-from int2ba.core.calibration import Calibration
-from int2ba.core.history import History
-from int2ba.core.planning import BasketPlanner
-from int2ba.core.replay import replay
+from int2ba.data.history import History
+from int2ba.evaluation.replay import replay
 from int2ba.models.default.model import Int2Ba
-from int2ba.models.learning import Lesson
+from int2ba.models.learning import TrainingContext
+from int2ba.planning.calibration import Calibration
+from int2ba.planning.planner import BasketPlanner
 
 TESTS = Path(__file__).parents[1] / "tests" / "gpu"
 JUDGED_DAYS = 3
@@ -30,7 +30,7 @@ JUDGED_DAYS = 3
 def measure(history: History, device: torch.device) -> list[object]:
     last, everyone = int(history.baskets.day.max()), np.arange(len(history.customers))
     model, started = Int2Ba(device), time.perf_counter()
-    model.fit(Lesson(history, last - JUDGED_DAYS))  # its last check waits for the device
+    model.fit(TrainingContext(history, last - JUDGED_DAYS))  # its last check waits for the device
     training, planning = time.perf_counter() - started, []
     for _ in range(3):
         started = time.perf_counter()

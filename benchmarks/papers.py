@@ -17,10 +17,10 @@ import pyarrow as pa
 from benchmarks.data import load_history
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
-from int2ba.core.arrays import Flags, Ints, row_numbers
-from int2ba.core.history import History
-from int2ba.core.metrics import f1, ndcg, recall
-from int2ba.core.replay import replay
+from int2ba.compute.arrays import Flags, Ints, row_numbers
+from int2ba.data.history import History
+from int2ba.evaluation.metrics import f1, ndcg, recall
+from int2ba.evaluation.replay import replay
 from int2ba.models.papers.intention2basket import Intention2Basket
 
 FEWEST = 10  # purchases of an item, and for ANAM of a customer
@@ -46,7 +46,7 @@ def filtered(history: History, fewest_lines: int, fewest_baskets: int) -> Histor
         "quantity": baskets.quantity,
         "price": baskets.price,
     }
-    return History.from_tables(pa.table(purchases).filter(kept), history.catalogue)
+    return History.from_tables(pa.table(purchases).filter(kept), history.catalogue.table)
 
 
 def last_month_sample(history: History) -> tuple[Ints, Ints]:

@@ -6,17 +6,18 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from int2ba.core.arrays import Flags, Ints, row_numbers
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.features.shop import shop_day
-from int2ba.core.history import History
-from int2ba.core.plans import RANKS
-from int2ba.core.scoring import ItemLists, Model, Scorer, Scores
-from int2ba.models.default.examples import Describer
+from int2ba.compute.arrays import Flags, Ints, row_numbers
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
+from int2ba.features.shop import shop_day
+from int2ba.models.default.examples import FeatureBuilder
 from int2ba.models.default.head import Examples
 from int2ba.models.default.model import Int2Ba
-from int2ba.models.learning import Learner, Lesson
+from int2ba.models.interface import Model, Scorer, Scores
+from int2ba.models.learning import Learner, TrainingContext
 from int2ba.models.registry import LEARNERS, UNTRAINED
+from int2ba.planning.plans import RANKS
 
 
 def purchase_counts(history: History, today: int) -> sparse.csr_matrix:
@@ -67,7 +68,9 @@ class LightGbm(Int2Ba):
         "verbose": -1,
     }
 
-    def learn_heads(self, lesson: Lesson, examples: Examples, with_carts: list[Examples]) -> None:
+    def learn_heads(
+        self, lesson: TrainingContext, examples: Examples, with_carts: list[Examples]
+    ) -> None:
         import lightgbm
 
         weight = np.where(
@@ -79,7 +82,9 @@ class LightGbm(Int2Ba):
         self.trees = lightgbm.train(self.options | {"seed": lesson.seed}, data, self.rounds)
 
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
-        describer = Describer(history, shop_day(history, today, eligible), self.vectors(history))
+        describer = FeatureBuilder(
+            history, shop_day(history, today, eligible), self.vectors(history)
+        )
 
         def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
             chosen, features = describer.describe(baskets, visits)
@@ -96,7 +101,7 @@ class NoIntentions(Int2Ba):
 
     name = "no-intentions"
 
-    def learn_intentions(self, lesson: Lesson, targets: Ints, rate: float) -> None:
+    def learn_intentions(self, lesson: TrainingContext, targets: Ints, rate: float) -> None:
         pass
 
     def vectors(self, history: History) -> None:
@@ -109,5 +114,5 @@ def fitted(name: str, history: History, through: int, seed: int = 0) -> Model:
         return Als() if name == Als.name else UNTRAINED[name]()
     learners = {**LEARNERS, LightGbm.name: LightGbm, NoIntentions.name: NoIntentions}
     model: Learner = learners[name](torch.device("cpu"))
-    model.fit(Lesson(history, through, seed=seed))
+    model.fit(TrainingContext(history, through, seed=seed))
     return model

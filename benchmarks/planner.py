@@ -13,16 +13,17 @@ import numpy as np
 from benchmarks.data import load_history
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
-from int2ba.core.arrays import Ints
-from int2ba.core.carts import carts_from
-from int2ba.core.days import day_number
-from int2ba.core.history import History
-from int2ba.core.holdout import last_training_day
-from int2ba.core.metrics import basket_f1, f1, recall
-from int2ba.core.plans import RANKS
-from int2ba.core.replay import Asked, hits, rank_visits, replay
-from int2ba.core.returns import outlook
-from int2ba.core.scoring import Model
+from int2ba.compute.arrays import Ints
+from int2ba.data.days import day_number
+from int2ba.data.history import History
+from int2ba.evaluation.metrics import f1, recall
+from int2ba.evaluation.replay import Asked, hits, rank_visits, replay
+from int2ba.models.interface import Model
+from int2ba.models.next_visit import outlook
+from int2ba.planning.calibration import basket_f1
+from int2ba.planning.plans import RANKS
+from int2ba.training.carts import carts_from
+from int2ba.training.holdout import last_training_day
 
 Row = tuple[str, float, str, float]
 

@@ -15,13 +15,14 @@ import numpy as np
 
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
-from int2ba.core.arrays import Flags
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.history import History
-from int2ba.core.metrics import hit_ratio, recall
-from int2ba.core.replay import replay
-from int2ba.core.scoring import ItemLists, Scorer, Scores
-from int2ba.models.counting import BuyAgain
+from int2ba.compute.arrays import Flags
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
+from int2ba.evaluation.metrics import hit_ratio, recall
+from int2ba.evaluation.replay import replay
+from int2ba.models.baselines.counting import BuyAgain
+from int2ba.models.interface import Scorer, Scores
 
 TARGET_DAY = 10_000
 CHECK = "buy-again-by-first-purchase"

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from int2ba.core.history import History
+from int2ba.data.history import History
 
 FIRST_DAY = date(2025, 1, 1)
 ITEMS_IN_CATEGORY = 10

@@ -17,13 +17,13 @@ import int2ba
 from benchmarks.data import load_history
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
-from int2ba.core.history import History
-from int2ba.core.holdout import last_training_day
-from int2ba.core.metrics import paired_gain
-from int2ba.core.replay import replay
+from int2ba.data.history import History
+from int2ba.evaluation.metrics import paired_gain
+from int2ba.evaluation.replay import replay
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
 from int2ba.store.release import Release
+from int2ba.training.holdout import last_training_day
 
 
 def _newcomers(home: Home, first: History) -> list[int]:

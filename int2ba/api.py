@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
-from int2ba.core.blocks import blocks
+from int2ba.compute.blocks import blocks
 from int2ba.endpoint.answers import answers, question
 from int2ba.endpoint.request import read_request
 from int2ba.errors import DataError, UsageError
-from int2ba.job import Order, run_job
+from int2ba.pipeline.job import RunRequest, run_job
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Settings, accepted, load_settings
 from int2ba.store.home import Home
@@ -55,7 +55,7 @@ def run(
 ) -> Results:
     """Runs the whole job. Other keywords are settings, such as `home`, `model` or `train`."""
     with _settings(transactions, items, config, settings) as chosen:
-        order = Order(
+        order = RunRequest(
             as_of=_day(as_of),
             accept=accepted(_listed(accept), allow_shrink),
             deploy=deploy,

@@ -17,11 +17,11 @@ class DataError(Int2BaError):
     """The shop's data cannot be used as it is."""
 
 
-class PassingError(Int2BaError):
+class TransientError(Int2BaError):
     """The cause may go away by itself, so a scheduler tries again."""
 
 
-class UnreachableError(DataError, PassingError):
+class UnreachableError(DataError, TransientError):
     """The shop's database did not answer, or is locked."""
 
 
@@ -37,13 +37,13 @@ class TrainingError(Int2BaError):
     """A model gave numbers that are not finite."""
 
 
-class EndpointError(PassingError):
+class EndpointError(TransientError):
     """TorchServe did not do what it was asked."""
 
 
-class BusyError(PassingError):
+class BusyError(TransientError):
     """Another run is writing to the home folder."""
 
 
-class ClusterError(PassingError):
+class ClusterError(TransientError):
     """Ray could not be reached, or could not finish its work."""

@@ -11,8 +11,8 @@ from typing import Any
 from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowRuntimeError, AirflowSkipException
 
-from int2ba import job
-from int2ba.errors import Int2BaError, PassingError
+from int2ba.errors import Int2BaError, TransientError
+from int2ba.pipeline import job
 from int2ba.settings import Settings, accepted, load_settings
 from int2ba.store.home import Home
 
@@ -27,7 +27,7 @@ def _task() -> Iterator[tuple[dict[str, Any], Any]]:
     context = get_current_context()
     try:
         yield dict(context["params"]), context["dag_run"]
-    except PassingError:
+    except TransientError:
         raise
     except Int2BaError as error:
         log.error(error)  # on a line of its own, above Airflow's traceback
@@ -53,7 +53,7 @@ def extract(usual_training: str | None) -> dict[str, str]:
     with _task() as (form, dag_run):
         asked = None if form["train"] == USUAL_TRAINING else form["train"]
         settings = load_settings(train=asked or usual_training)
-        order = job.Order(
+        order = job.RunRequest(
             as_of=date.fromisoformat(form["as_of"]) if form["as_of"] else None,
             scheduled=dag_run.run_type != "manual",
             accept=accepted(form["accept"] or [], form["allow_shrink"]),
@@ -77,7 +77,7 @@ def stage(name: str, run: dict[str, str]) -> dict[str, str]:
 
 def restore() -> str:
     """Returns the home."""
-    from int2ba.stages.rollback import Undo, rollback
+    from int2ba.operations.rollback import Undo, rollback
 
     with _task() as (form, dag_run):
         settings = load_settings()
@@ -86,7 +86,7 @@ def restore() -> str:
 
 
 def deploy_restored(home: str) -> None:
-    from int2ba.stages.deploy import deploy
+    from int2ba.pipeline.deploy import deploy
 
     with _task():
         deploy(Settings(home=Path(home)))

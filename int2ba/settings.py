@@ -20,7 +20,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
-from int2ba.core.days import NamedDays
+from int2ba.data.days import NamedDays
 from int2ba.errors import UsageError
 from int2ba.text import decoded
 

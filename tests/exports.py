@@ -11,9 +11,9 @@ import pytest
 
 from int2ba import DataError
 from int2ba.database import connect
+from int2ba.ingest.reader import read_source
+from int2ba.ingest.settling import group_purchases, settle_lines
 from int2ba.settings import load_settings
-from int2ba.source.reader import read_source
-from int2ba.source.settling import group_purchases, settle_lines
 from int2ba.store.forgotten import Forgotten
 
 INPUTS = Path(__file__).parent / "inputs"

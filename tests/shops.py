@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from benchmarks.servers import INT2BA
 from benchmarks.synthetic import FIRST_DAY, synthetic_shop
-from int2ba.core.history import History
+from int2ba.data.history import History
 
 
 def day(number):

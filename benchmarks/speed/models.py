@@ -11,14 +11,14 @@ import torch
 from benchmarks.peers import fitted, purchase_counts
 from benchmarks.speed.plain_paper import PlainPaper
 from benchmarks.speed.timing import Figures, Row, Shop, apart, medians, seconds, shown, times
-from int2ba.core.history import History
-from int2ba.core.holdout import last_training_day, thinned
-from int2ba.core.plans import RANKS
-from int2ba.core.replay import replay
-from int2ba.models.learning import Lesson
+from int2ba.data.history import History
+from int2ba.evaluation.replay import replay
+from int2ba.models.learning import TrainingContext
 from int2ba.models.papers.intention2basket import Intention2Basket
+from int2ba.planning.plans import RANKS
 from int2ba.store.home import Home
 from int2ba.store.release import Release
+from int2ba.training.holdout import last_training_day, thinned
 
 MOST_TIMED = 100_000  # customers; ALS takes the same time for each, so the rest are scaled up
 PAPER_BASKETS = 20_000
@@ -77,8 +77,8 @@ def _paper_epoch(home: Path, build: type[Intention2Basket]) -> Figures:
     history, today = _history(home)
     model = build(torch.device("cpu"))
     model.epochs, model.most_baskets = 1, PAPER_BASKETS
-    model.fit(Lesson(history, today - 1))  # so that neither pays for its imports
-    return {"fit": seconds(lambda: model.fit(Lesson(history, today - 1)))}
+    model.fit(TrainingContext(history, today - 1))  # so that neither pays for its imports
+    return {"fit": seconds(lambda: model.fit(TrainingContext(history, today - 1)))}
 
 
 def paper(shop: Shop) -> Iterator[Row]:

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, cat, nn
 
-from int2ba.core.arrays import Ints, row_numbers
-from int2ba.core.scoring import ItemLists
-from int2ba.models.learning import Lesson
+from int2ba.compute.arrays import Ints, row_numbers
+from int2ba.data.lists import ItemLists
+from int2ba.models.learning import TrainingContext
 from int2ba.models.papers.intention2basket import (
     DIM,
     MARGIN,
@@ -58,7 +58,7 @@ def _padded(bags: ItemLists) -> Tensor:
 class PlainPaper(Intention2Basket):
     name = "plain-paper"
 
-    def train_on(self, lesson: Lesson, known: Known, batches: list[Ints]) -> None:
+    def train_on(self, lesson: TrainingContext, known: Known, batches: list[Ints]) -> None:
         baskets, net = lesson.history.baskets, PlainNetwork(len(known.items), self.intention_count)
         optimiser = torch.optim.Adam(net.parameters(), RATE)
         for chosen in batches:

@@ -12,7 +12,7 @@ import numpy as np
 import int2ba
 from benchmarks.servers import INT2BA
 from benchmarks.speed.timing import Row, Shop, seconds, shown
-from int2ba.core.history import History
+from int2ba.data.history import History
 from int2ba.store.home import Home
 
 CART_ITEMS = 3

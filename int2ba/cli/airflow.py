@@ -14,7 +14,7 @@ from urllib.request import ProxyHandler, build_opener
 
 from int2ba.atomic import write_text
 from int2ba.errors import Int2BaError
-from int2ba.job import home_for
+from int2ba.pipeline.job import home_for
 from int2ba.processes import require_free, supervised
 from int2ba.settings import Settings, settings_file
 from int2ba.shipped import SHIPPED

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from int2ba.cli.views import say, table
 from int2ba.database import sql_text, step
+from int2ba.ingest.account import Reading
+from int2ba.ingest.columns.layouts import BOUGHT, CANCELLED, NOT_A_SALE, REFUNDED, REVERSAL
+from int2ba.ingest.statuses.meanings import Status
 from int2ba.settings import as_toml
-from int2ba.source.account import Reading
-from int2ba.source.layouts import BOUGHT, CANCELLED, NOT_A_SALE, REFUNDED, REVERSAL
-from int2ba.source.statuses import Status
 from int2ba.trials.check import Checked
 
 MOST_FILES, MOST_STATUSES, MOST_STAND_INS = 3, 60, 50

@@ -10,7 +10,7 @@ from pathlib import Path
 from int2ba.cli import views
 from int2ba.database import connect, sql_text
 from int2ba.errors import UsageError
-from int2ba.job import Order, run_job
+from int2ba.pipeline.job import RunRequest, run_job
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Settings, Source
 from int2ba.store.home import Home
@@ -35,7 +35,7 @@ def run_demo(folder: Path) -> None:
             rows.write_parquet(str(files[name]))
         # Not load_settings(): a user's own settings must not steer the demo.
         settings = Settings(home=folder, source=Source.model_validate(files))
-        run = run_job(settings, Order(as_of=AS_OF))
+        run = run_job(settings, RunRequest(as_of=AS_OF))
 
     home = Home(settings.home)
     command = "int2ba" if shutil.which("int2ba") else str(Path(sys.executable).with_name("int2ba"))

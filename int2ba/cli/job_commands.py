@@ -61,9 +61,9 @@ def run(
     settings = load_settings(
         config, home=home, source=source, model=model, train=train, device=device, seed=seed
     )
-    from int2ba.job import Order, run_job
+    from int2ba.pipeline.job import RunRequest, run_job
 
-    order = Order(
+    order = RunRequest(
         as_of=as_of.date() if as_of else None,
         scheduled=scheduled,
         accept=accepted(accept or [], allow_shrink),
@@ -83,7 +83,8 @@ def rollback(
 ) -> None:
     """Restore the previous model, results and endpoint, and put training on hold."""
     settings, asked_at = load_settings(config, home=home), datetime.now(UTC)
-    from int2ba.stages import deploy, rollback
+    from int2ba.operations import rollback
+    from int2ba.pipeline import deploy
 
     rollback.rollback(settings, rollback.Undo(run, asked_at))
     deploy.deploy(settings)
@@ -97,6 +98,6 @@ def forget(
 ) -> None:
     """Remove a customer from everything that is kept, and from all later runs."""
     settings = load_settings(config, home=home)
-    from int2ba.stages.forget import forget
+    from int2ba.operations.forget import forget
 
     forget(settings, user)

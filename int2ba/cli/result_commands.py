@@ -62,7 +62,7 @@ def export(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file.")] = False,
 ) -> None:
     """Write the plans to a file for a mailing tool or a spreadsheet."""
-    from int2ba.stages.export import export
+    from int2ba.operations.export import export
 
     export(Home(load_settings(config, home=home).home), file, top, basket_only, wide, overwrite)
     views.say(str(file))

@@ -30,7 +30,7 @@ def serve(home: HomeOption = None, config: Config = None, port: Port = None) -> 
 @app.command()
 def deploy(home: HomeOption = None, config: Config = None) -> None:
     """Bring a running endpoint to the live plans, after a run that did not."""
-    from int2ba.stages import deploy
+    from int2ba.pipeline import deploy
 
     settings = load_settings(config, home=home)
     Home(settings.home).require_published()

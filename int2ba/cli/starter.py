@@ -10,15 +10,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from int2ba.atomic import write_text
 from int2ba.database import connect
 from int2ba.errors import DataError, UsageError
+from int2ba.ingest.account import Account
+from int2ba.ingest.columns.header import Header
+from int2ba.ingest.columns.names import TRANSACTIONS
+from int2ba.ingest.formats.files import find_files
+from int2ba.ingest.lines import BY_VALUES
+from int2ba.ingest.quoting import is_header
+from int2ba.ingest.reader import opening_for, read_source, tables_of_lines
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Column, Settings, Source, as_toml
-from int2ba.source.account import Account
-from int2ba.source.columns import Header
-from int2ba.source.files import find_files
-from int2ba.source.lines import BY_VALUES
-from int2ba.source.names import TRANSACTIONS
-from int2ba.source.quoting import is_header
-from int2ba.source.reader import opening_for, read_source, tables_of_lines
 
 # Written down, these stay the same from night to night, whatever the values come to suggest.
 WRITTEN: tuple[Column, ...] = (

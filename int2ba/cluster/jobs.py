@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from int2ba import errors
 from int2ba.errors import Int2BaError
-from int2ba.models.training import Training
+from int2ba.models.training_job import Training
 from int2ba.settings import Ray
 
 FAULT = "fault.json"

@@ -12,7 +12,7 @@ import torch
 
 from int2ba.cluster.jobs import Job, Planning, raise_fault
 from int2ba.errors import ClusterError, UsageError
-from int2ba.models.training import Training
+from int2ba.models.training_job import Training
 from int2ba.processes import Children
 from int2ba.settings import Ray
 

@@ -7,8 +7,8 @@ import numpy as np
 import ray.data
 
 from int2ba.cluster.jobs import Planning, noting_faults
-from int2ba.core.blocks import blocks
-from int2ba.core.plans import Plans
+from int2ba.compute.blocks import blocks
+from int2ba.planning.plans import Plans
 from int2ba.store.home import Home
 from int2ba.store.plans import BLOCKS_IN_A_PART, save_plans
 from int2ba.store.release import Release

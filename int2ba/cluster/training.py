@@ -12,9 +12,9 @@ from ray.train.torch import TorchConfig, TorchTrainer
 from torch import distributed
 
 from int2ba.cluster.jobs import noting_faults
-from int2ba.core.descent import Team
-from int2ba.models.training import Training
+from int2ba.models.training_job import Training
 from int2ba.models.versions import save_model
+from int2ba.training.loop import ProcessGroup
 
 RESTARTS = 2  # after a worker is lost; training then begins again, and ends with the same weights
 
@@ -29,7 +29,7 @@ class MeetingByFile(TorchConfig):
 
 def _work(config: dict[str, Any]) -> None:
     work, context = config["work"], ray_train.get_context()
-    team = Team(context.get_world_rank(), context.get_world_size())
+    team = ProcessGroup(context.get_world_rank(), context.get_world_size())
     meeting = config["storage"] / broadcast_from_rank_zero(uuid.uuid4().hex)
     backend = "nccl" if work.device == "cuda" else "gloo"
     store = distributed.FileStore(str(meeting), team.size)

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from int2ba.core.arrays import Ints, offsets
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.days import day_date, day_number
-from int2ba.core.plans import RANKS, Plans
-from int2ba.core.scoring import ItemLists
+from int2ba.compute.arrays import Ints, offsets
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.days import day_date, day_number
+from int2ba.data.lists import ItemLists
 from int2ba.endpoint.request import Request
 from int2ba.errors import UsageError
 from int2ba.ids import customer_id
 from int2ba.models.registry import FALLBACK
+from int2ba.planning.plans import RANKS, Plans
 from int2ba.store.release import Release
 
 DAYS_AHEAD = 31  # how far past as_of a basket in `history` may be dated

@@ -118,7 +118,7 @@ def _reach(home: Home) -> TorchServe:
 
 def _check(server: TorchServe, home: Home, run: Run, version: str) -> None:
     """TorchServe's ping says "healthy" even when workers are dead, so ask for real plans."""
-    from int2ba.core.history import History
+    from int2ba.data.history import History
 
     customer = History.load(home.folder(run).history).customers[0]
     for request in ({"user_id": customer}, {"user_id": customer, "k": 21}):

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from int2ba.core.arrays import keep_freed_memory
+from int2ba.compute.arrays import keep_freed_memory
 from int2ba.endpoint.answers import Question, answers, question
 from int2ba.endpoint.request import Request, read_request
 from int2ba.errors import UsageError
@@ -30,7 +30,7 @@ class Responder:
         customer = release.history.customers[0]
         requests = (
             Request(user_id=customer),
-            Request(user_id=customer, cart=[release.history.items[0]]),
+            Request(user_id=customer, cart=[next(iter(release.item_positions))]),
             Request(user_id=f"{customer} (a stranger)"[-MAX_ID_LENGTH:]),
         )
         answers(release, [question(release, request) for request in requests])

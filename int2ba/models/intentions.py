@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from int2ba.core.arrays import Flags
+from int2ba.compute.arrays import Flags
 
 
 def tanh(values: Tensor) -> Tensor:

@@ -11,14 +11,14 @@ import pyarrow as pa
 import torch
 from torch import Tensor, nn
 
-from int2ba.core.arrays import Ints
-from int2ba.core.descent import ALONE, Team
-from int2ba.core.devices import scale_of
-from int2ba.core.history import History
-from int2ba.core.scoring import Model
-from int2ba.core.vocabulary import Vocabulary
+from int2ba.compute.arrays import Ints
+from int2ba.compute.devices import scale_of
+from int2ba.data.history import History
+from int2ba.data.vocabulary import Vocabulary
 from int2ba.errors import TrainingError
+from int2ba.models.interface import Model
 from int2ba.models.tokens import carry_over
+from int2ba.training.loop import ALONE, ProcessGroup
 
 QUARTER, YEAR = 91, 365
 MOST_NEW = 20_000
@@ -34,7 +34,7 @@ def silently(steps: Sequence[Any], _description: str) -> Iterable[Any]:
 
 
 @dataclass
-class Lesson:
+class TrainingContext:
     """One spell of training, on baskets up to and including the day `through`.
 
     All members of a `team` draw the same samples, and each takes its share of them. So a draw whose
@@ -46,7 +46,7 @@ class Lesson:
     since: int | None = None  # for fine-tuning: the last day that the weights have seen
     seed: int = 0
     progress: Progress = silently
-    team: Team = ALONE
+    team: ProcessGroup = ALONE
     capacity: int = 1  # of all the team's devices together, in CPUs
     random: np.random.Generator = field(init=False)
     own_random: np.random.Generator = field(init=False)
@@ -127,17 +127,17 @@ class Learner(Model):
         """A fresh network for the current vocabulary."""
 
     @abstractmethod
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: TrainingContext) -> None:
         """Train from scratch, or go on from the current weights if `lesson.since` is set."""
 
-    def fit(self, lesson: Lesson) -> None:
+    def fit(self, lesson: TrainingContext) -> None:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(lesson.seed)
             self.learn(replace(lesson, capacity=scale_of(self.device) * lesson.team.size))
         if not all(weights.isfinite().all() for weights in self.net.state_dict().values()):
             raise TrainingError("Training gave weights that are not finite numbers.")
 
-    def grow(self, tokens: pa.Array, lesson: Lesson) -> None:
+    def grow(self, tokens: pa.Array, lesson: TrainingContext) -> None:
         """Makes the network for these tokens. In fine-tuning it keeps what it has learned."""
         if lesson.since is None:
             self.vocabulary = Vocabulary.of(tokens)

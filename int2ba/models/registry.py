@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import torch
 
-from int2ba.core.scoring import Model
-from int2ba.models.counting import BuyAgain, Popular, Trend
+from int2ba.models.baselines.counting import BuyAgain, Popular, Trend
+from int2ba.models.baselines.tifu import TifuKnn
 from int2ba.models.default.model import Int2Ba
+from int2ba.models.interface import Model
 from int2ba.models.learning import Learner
 from int2ba.models.papers.anam import Anam, Dream, Nam
 from int2ba.models.papers.intention2basket import (
@@ -15,7 +16,6 @@ from int2ba.models.papers.intention2basket import (
     TopK,
     UncoupledChains,
 )
-from int2ba.models.tifu import TifuKnn
 
 DEFAULT, FALLBACK = Int2Ba.name, Trend.name
 

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 import torch
 from torch import nn
 
-from int2ba.core.arrays import Ints
-from int2ba.core.history import History
-from int2ba.core.vocabulary import Vocabulary
+from int2ba.compute.arrays import Ints
+from int2ba.data.history import History
+from int2ba.data.vocabulary import Vocabulary
 
 UNKNOWN = 0  # the row of every token that the vocabulary lacks; it stays zero
 
@@ -37,8 +37,8 @@ def item_rows(vocabulary: Vocabulary, history: History, kinds: Sequence[str]) ->
     def rows(kind: str) -> Ints:
         if kind == "item_id":
             return vocabulary.encode(named(kind, history.items.ids)) + 1
-        found = vocabulary.encode(named(kind, history.labels[kind].ids)) + 1
-        return np.append(UNKNOWN, found)[history.attributes[kind]]
+        found = vocabulary.encode(named(kind, history.catalogue.labels[kind].ids)) + 1
+        return np.append(UNKNOWN, found)[history.catalogue.attributes[kind]]
 
     return np.column_stack([rows(kind) for kind in kinds]).astype(np.int64)
 

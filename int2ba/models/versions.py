@@ -10,9 +10,9 @@ import safetensors.torch
 import torch
 
 from int2ba.atomic import building
-from int2ba.core.scoring import Model
-from int2ba.core.vocabulary import Vocabulary
+from int2ba.data.vocabulary import Vocabulary
 from int2ba.errors import Int2BaError
+from int2ba.models.interface import Model
 from int2ba.models.learning import Learner
 from int2ba.models.registry import LEARNERS, UNTRAINED
 
@@ -23,7 +23,7 @@ FORMAT = 1
 class Manifest:
     model: str
     trained_through: str  # the last day that the weights have seen
-    fully_trained_through: str  # the same, for the full training that they descend from
+    fully_trained_through: str  # the same, for the full training that they train_loop from
     parent: str | None
     seed: int
     format: int = FORMAT

@@ -9,9 +9,9 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from int2ba.atomic import building
-from int2ba.core.days import day_date
-from int2ba.core.history import History
-from int2ba.core.storage import map_table
+from int2ba.compute.storage import map_table
+from int2ba.data.days import day_date
+from int2ba.data.history import History
 from int2ba.database import connect, step
 from int2ba.report.charts import accuracy_chart, calibration_chart
 from int2ba.store.home import Home, RunFolder
@@ -67,7 +67,7 @@ def _examples(folder: RunFolder) -> list[dict[str, Any]]:
 
     def past(basket: int) -> dict[str, Any]:
         items = baskets.item[baskets.line_start[basket] : baskets.line_start[basket + 1]]
-        shown = history.catalogue.take(items[:SHOWN_ITEMS]).to_pylist()
+        shown = history.catalogue.table.take(items[:SHOWN_ITEMS]).to_pylist()
         names = [item["name"] or item["item_id"] for item in shown]
         return {
             "day": day_date(baskets.day[basket]),

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
-from int2ba.core.bars import Bars
-from int2ba.core.history import History
-from int2ba.core.rules import Rules
-from int2ba.core.storage import map_table, reading
+from int2ba.compute.storage import map_table, reading
+from int2ba.data.history import History
 from int2ba.errors import DamagedError
+from int2ba.planning.bars import Bars
+from int2ba.planning.rules import Rules
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
 from int2ba.store.records import Run

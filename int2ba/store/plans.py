@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from int2ba.core.arrays import offsets
-from int2ba.core.history import History
-from int2ba.core.plans import Plans
-from int2ba.core.storage import map_arrays, reading, save_arrays
+from int2ba.compute.arrays import offsets
+from int2ba.compute.storage import map_arrays, reading, save_arrays
+from int2ba.data.history import History
+from int2ba.planning.plans import Plans
 
 BLOCKS_IN_A_PART = 32
 

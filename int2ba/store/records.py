@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from int2ba.core.days import day_number
+from int2ba.data.days import day_number
 from int2ba.settings import Change
 
 FORMAT = 1

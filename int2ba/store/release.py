@@ -3,13 +3,15 @@
 from functools import cached_property
 from typing import Self
 
-from int2ba.core.calibration import Calibration
-from int2ba.core.devices import choose_device
-from int2ba.core.history import History
-from int2ba.core.planning import BasketPlanner
-from int2ba.core.rules import Rules
+import numpy as np
+
+from int2ba.compute.devices import choose_device
+from int2ba.data.history import History
 from int2ba.models.registry import FALLBACK, UNTRAINED
 from int2ba.models.versions import load_model
+from int2ba.planning.calibration import Calibration
+from int2ba.planning.planner import BasketPlanner
+from int2ba.planning.rules import Rules
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.kept import require_whole
 from int2ba.store.plans import StoredPlans
@@ -42,7 +44,9 @@ class Release:
 
     @cached_property
     def item_positions(self) -> dict[str, int]:
-        return {item: n for n, item in enumerate(self.history.items.ids.to_pylist())}
+        """Of the items that have sold."""
+        sold = np.flatnonzero(self.history.has_sold)
+        return dict(zip(self.history.items.ids.take(sold).to_pylist(), sold.tolist(), strict=True))
 
     @cached_property
     def planner(self) -> BasketPlanner:

@@ -13,7 +13,7 @@ from pathlib import Path
 import duckdb
 
 from int2ba.atomic import building, remove, write_text
-from int2ba.core.storage import map_table
+from int2ba.compute.storage import map_table
 from int2ba.database import new_database, step
 from int2ba.errors import BusyError, DamagedError
 from int2ba.store.home import LIVE, Home

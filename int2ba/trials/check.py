@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from int2ba.core.days import day_number
+from int2ba.data.days import day_number
 from int2ba.database import Connection, connect, new_database
 from int2ba.errors import DataError
-from int2ba.job import trial_run
+from int2ba.ingest.account import Account
+from int2ba.pipeline.extract import make_tables, read_rows
+from int2ba.pipeline.job import trial_run
+from int2ba.pipeline.measuring import measure_night
+from int2ba.pipeline.validate import validate
 from int2ba.settings import Settings
-from int2ba.source.account import Account
-from int2ba.stages.extract import make_tables, read_rows
-from int2ba.stages.measuring import measure_night
-from int2ba.stages.validate import validate
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.kept import latest_kept

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from int2ba.core.days import day_date, day_number
-from int2ba.core.devices import choose_device
-from int2ba.core.evaluation import compare
-from int2ba.core.history import History
-from int2ba.core.holdout import thinned
+from int2ba.compute.devices import choose_device
+from int2ba.data.days import day_date, day_number
+from int2ba.data.history import History
 from int2ba.errors import DataError, UsageError
-from int2ba.job import trial_run
-from int2ba.models.nightly import replay_nights
+from int2ba.evaluation.comparison import compare
+from int2ba.evaluation.nightly import replay_nights
+from int2ba.ingest.checks.suites import TABLES
 from int2ba.models.registry import LEARNERS, UNTRAINED
+from int2ba.pipeline.job import trial_run
+from int2ba.pipeline.validate import validate
 from int2ba.settings import Settings
-from int2ba.stages.suites import TABLES
-from int2ba.stages.validate import validate
 from int2ba.terminal import progress
+from int2ba.training.holdout import thinned
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ import pytest
 import torch
 
 from benchmarks.synthetic import synthetic_history
-from int2ba.core.descent import descend
-from int2ba.core.devices import choose_device
-from int2ba.core.replay import replay
-from int2ba.models.learning import Lesson
+from int2ba.compute.devices import choose_device
+from int2ba.evaluation.replay import replay
+from int2ba.models.learning import TrainingContext
 from int2ba.models.registry import LEARNERS
 from int2ba.models.versions import Manifest, load_learner, save_model
+from int2ba.training.loop import train_loop
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
@@ -28,7 +28,7 @@ def judged(model, known):
 
 def trained(name, device, known):
     model = LEARNERS[name](device)
-    model.fit(Lesson(known, int(known.baskets.day.max()) - 14))
+    model.fit(TrainingContext(known, int(known.baskets.day.max()) - 14))
     return model
 
 
@@ -57,6 +57,6 @@ def test_a_batch_that_cannot_fit_goes_in_pieces():
         sizes.append(len(batch))
         return net(torch.from_numpy(batch).to(GPU).float()[:, None]).square().mean()
 
-    descend(net, loss, [np.arange(64)], [0.1])
+    train_loop(net, loss, [np.arange(64)], [0.1])
     torch.cuda.empty_cache()
     assert sum(sizes) == 64 and max(sizes) <= 32

@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import int2ba
+from int2ba.operations.forget import forget
 from int2ba.settings import Settings
-from int2ba.stages.forget import forget
 from int2ba.store.records import FORMAT
 from tests.shops import day, usual_shop
 

@@ -3,13 +3,13 @@ import pyarrow as pa
 import pytest
 import torch
 
-from int2ba.core.calibration import Calibration
-from int2ba.core.carts import carts_from
-from int2ba.core.days import day_number
-from int2ba.core.planning import BasketPlanner
-from int2ba.core.scoring import ItemLists
+from int2ba.data.days import day_number
+from int2ba.data.lists import ItemLists
 from int2ba.models.default.model import Int2Ba
-from int2ba.models.learning import Lesson
+from int2ba.models.learning import TrainingContext
+from int2ba.planning.calibration import Calibration
+from int2ba.planning.planner import BasketPlanner
+from int2ba.training.carts import carts_from
 from tests.shops import day, frame, history_of
 
 
@@ -28,7 +28,7 @@ def chances():
         purchases, pa.table({"item_id": ids, "category": ids.str.rstrip("0123456789")})
     )
     model = Int2Ba(torch.device("cpu"))
-    model.fit(Lesson(history, day_number(day(59))))
+    model.fit(TrainingContext(history, day_number(day(59))))
     planner = BasketPlanner(history, day_number(day(60)), model, Calibration())
 
     def given(*cart):

@@ -10,14 +10,14 @@ import pyarrow as pa
 import pytest
 import torch
 
-from int2ba.core.baskets import Visits
-from int2ba.core.calibration import Calibration
-from int2ba.core.days import day_number
-from int2ba.core.planning import BasketPlanner
-from int2ba.core.replay import replay
-from int2ba.models.learning import Lesson
+from int2ba.data.baskets import Visits
+from int2ba.data.days import day_number
+from int2ba.evaluation.replay import replay
+from int2ba.models.learning import TrainingContext
 from int2ba.models.registry import LEARNERS, UNTRAINED
 from int2ba.models.versions import Manifest, load_learner, save_model
+from int2ba.planning.calibration import Calibration
+from int2ba.planning.planner import BasketPlanner
 from int2ba.shipped import SHIPPED
 from tests.shops import day, frame, history_of
 
@@ -27,7 +27,7 @@ THROUGH, TODAY = day_number(day(84)), day_number(day(100))
 
 def trained(name, history, seed=0):
     model = LEARNERS[name](CPU)
-    model.fit(Lesson(history, THROUGH, seed=seed))
+    model.fit(TrainingContext(history, THROUGH, seed=seed))
     return model
 
 
@@ -170,7 +170,7 @@ def test_fine_tuning_takes_in_new_customers_and_items(learner, shop, tmp_path):
     launch = recent[::20].assign(item_id="0 sorts first")
     grown = history_of(pd.concat([shop.frame, newcomers, launch]), shop.catalogue)
     model = copy_of(learner, tmp_path / "version")
-    model.fit(Lesson(grown, TODAY - 1, since=THROUGH))
+    model.fit(TrainingContext(grown, TODAY - 1, since=THROUGH))
     assert model.vocabulary.find("item_id:0 sorts first") >= 0
     assert learner.vocabulary.find("item_id:0 sorts first") < 0
     assert share_from_own_aisle(model, grown) > 0.6

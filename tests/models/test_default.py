@@ -2,13 +2,13 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from int2ba.core.days import day_number
-from int2ba.core.features.candidates import WIDE
-from int2ba.core.features.shop import shop_day
-from int2ba.core.replay import replay
-from int2ba.core.scoring import ItemLists
-from int2ba.core.vocabulary import Vocabulary
-from int2ba.models.counting import Trend
+from int2ba.data.days import day_number
+from int2ba.data.lists import ItemLists
+from int2ba.data.vocabulary import Vocabulary
+from int2ba.evaluation.replay import replay
+from int2ba.features.shop import shop_day
+from int2ba.models.baselines.counting import Trend
+from int2ba.models.default.candidates import WIDE
 from int2ba.models.default.chains import IntentionNet
 from int2ba.models.tokens import carry_over
 from int2ba.models.versions import load_learner

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import cat, sigmoid, tanh
 
-from int2ba.core.days import day_number
-from int2ba.core.scoring import ItemLists
+from int2ba.data.days import day_number
+from int2ba.data.lists import ItemLists
+from int2ba.models.baselines.tifu import TifuKnn
 from int2ba.models.intentions import CoupledIntentionUnit
 from int2ba.models.papers import anam, intention2basket
 from int2ba.models.papers.beam import beam_search, plan_baskets
 from int2ba.models.papers.sequence import listed
-from int2ba.models.tifu import TifuKnn
 from tests.shops import day, frame, history_of
 
 # Two visits: one with baskets {1, 2}, {3} and {2, 4, 5}, and one with only {5, 1}.

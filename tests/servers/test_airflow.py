@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from benchmarks.servers import Airflow, Endpoint, running, wait_for
-from int2ba.job import STAGES, Order, begin
+from int2ba.pipeline.job import STAGES, RunRequest, begin
 from int2ba.settings import load_settings
 from int2ba.store.home import Home
 from tests.shops import day, query
@@ -117,7 +117,7 @@ def test_a_run_marked_failed_frees_the_home_and_an_untouched_form_lifts_no_hold(
     run = airflow.trigger("int2ba_rollback", run="1")
     airflow.call("PATCH", run, {"state": "failed"})
     settings = load_settings(stack.folder / "int2ba.toml", home=stack.home)
-    begin(settings, Order(key="/".join(run.split("/")[1::2])))
+    begin(settings, RunRequest(key="/".join(run.split("/")[1::2])))
 
     airflow.call("PATCH", "dags/int2ba_weekly", {"is_paused": False})
     tasks = airflow.finished(airflow.trigger("int2ba_weekly", accept=["prices"], deploy=False))

@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from int2ba.core.arrays import Ints, row_numbers
-from int2ba.core.descent import descend, rise_and_fall
+from int2ba.compute.arrays import Ints, row_numbers
 from int2ba.models.default.chains import IntentionNet, window
-from int2ba.models.learning import Lesson
+from int2ba.models.learning import TrainingContext
+from int2ba.training.loop import rise_and_fall, train_loop
 
 BATCH = 256
 # Predicted for each basket of a full batch, so that a wholesale order cannot swamp it.
@@ -17,7 +17,12 @@ DECAY = 0.05
 
 
 def train_chains(
-    net: IntentionNet, rows: Tensor, lesson: Lesson, targets: Ints, epochs: int, rate: float
+    net: IntentionNet,
+    rows: Tensor,
+    lesson: TrainingContext,
+    targets: Ints,
+    epochs: int,
+    rate: float,
 ) -> None:
     """Softmax against the batch's other items. A batch comes from a few neighbouring days, so
     popularity and promotions cancel out, and the network learns only what is personal."""
@@ -47,4 +52,4 @@ def train_chains(
         weight = tensor(np.diff(start)[visit]).rsqrt()
         return -(logits.log_softmax(dim=1)[tensor(visit), tensor(column)] @ weight) / len(chosen)
 
-    descend(net, loss, batches, rise_and_fall(rate, len(batches)), DECAY, lesson.team)
+    train_loop(net, loss, batches, rise_and_fall(rate, len(batches)), DECAY, lesson.team)

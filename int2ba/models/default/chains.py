@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from int2ba.core.arrays import Flags, Ints, spans
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.windows import latest_baskets
+from int2ba.compute.arrays import Flags, Ints, spans
+from int2ba.data.baskets import Baskets, Visits
 from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains, tanh
 from int2ba.models.tokens import UNKNOWN
+from int2ba.models.windows import latest_baskets
 
 INTENTIONS = 4
 DIM = 16

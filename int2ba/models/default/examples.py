@@ -8,27 +8,27 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from int2ba.core.arrays import Flags, Ints, row_numbers
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.blocks import blocks, in_parallel
-from int2ba.core.carts import carts_from
-from int2ba.core.features.candidates import WIDE, Quota, candidates
-from int2ba.core.features.cart import beside_carts
-from int2ba.core.features.habits import habits
-from int2ba.core.features.layout import FEATURES
-from int2ba.core.features.shop import ShopDay, shop_day
-from int2ba.core.history import History
-from int2ba.core.scoring import ItemLists
+from int2ba.compute.arrays import Flags, Ints, row_numbers
+from int2ba.compute.blocks import blocks, in_parallel
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
+from int2ba.features.cart import beside_carts
+from int2ba.features.habits import habits
+from int2ba.features.layout import FEATURES
+from int2ba.features.shop import ShopDay, shop_day
+from int2ba.models.default.candidates import WIDE, Quota, candidates
 from int2ba.models.default.head import Examples
 from int2ba.models.default.retrieval import ItemVectors
-from int2ba.models.learning import Lesson
+from int2ba.models.learning import TrainingContext
+from int2ba.training.carts import carts_from
 
 KEPT = 0.25  # of the candidates that were not bought
 LIFT, UNRATED = FEATURES.index("lift"), FEATURES.index("unrated")
 
 
 @dataclass(frozen=True)
-class Describer:
+class FeatureBuilder:
     history: History
     shop: ShopDay
     vectors: ItemVectors | None  # without them, nothing is retrieved or rated
@@ -68,7 +68,7 @@ class Ask(NamedTuple):
     with_carts: bool = False
 
 
-def examples_of(lesson: Lesson, *asks: Ask) -> list[list[Examples]]:
+def examples_of(lesson: TrainingContext, *asks: Ask) -> list[list[Examples]]:
     """For each ask, its baskets with features as of the night before each, in parts."""
     history, day_of = lesson.history, lesson.history.baskets.day
     asks = tuple(ask._replace(targets=lesson.team.share(ask.targets)) for ask in asks)
@@ -80,7 +80,10 @@ def examples_of(lesson: Lesson, *asks: Ask) -> list[list[Examples]]:
         )
         found = []
         for targets, vectors, with_carts in asks:
-            chosen, describer = targets[day_of[targets] == day], Describer(history, shop, vectors)
+            chosen, describer = (
+                targets[day_of[targets] == day],
+                FeatureBuilder(history, shop, vectors),
+            )
             found.append(
                 [_examples(describer, chosen[b], with_carts, random) for b in blocks(len(chosen))]
             )
@@ -92,7 +95,7 @@ def examples_of(lesson: Lesson, *asks: Ask) -> list[list[Examples]]:
 
 
 def _examples(
-    describer: Describer, chosen: Ints, with_carts: bool, random: np.random.Generator
+    describer: FeatureBuilder, chosen: Ints, with_carts: bool, random: np.random.Generator
 ) -> Examples:
     baskets = describer.history.baskets
 

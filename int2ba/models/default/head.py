@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from int2ba.core.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
-from int2ba.core.descent import descend, rise_and_fall
-from int2ba.core.devices import fast_precision, resident
-from int2ba.models.learning import Lesson
+from int2ba.compute.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
+from int2ba.compute.devices import fast_precision, resident
+from int2ba.models.learning import TrainingContext
+from int2ba.training.loop import rise_and_fall, train_loop
 
 WIDTHS = (64, 32)
 BATCH = 256  # baskets
@@ -98,7 +98,9 @@ class Examples(NamedTuple):
         return cls(start, size, features, bought, stands_for)
 
 
-def train_head(head: Head, examples: Examples, lesson: Lesson, epochs: int, rate: float) -> None:
+def train_head(
+    head: Head, examples: Examples, lesson: TrainingContext, epochs: int, rate: float
+) -> None:
     """A softmax over each basket's candidates ranks them; log loss keeps the scores log-odds.
 
     A hit in a small basket moves NDCG and recall most, so it weighs most.
@@ -130,4 +132,4 @@ def train_head(head: Head, examples: Examples, lesson: Lesson, epochs: int, rate
         return (ranking + LOG_LOSS_SHARE * log_loss) / len(batch)
 
     work = lesson.progress(batches, "Learning habits")
-    descend(head, loss, work, rise_and_fall(rate, len(batches)), DECAY, lesson.team)
+    train_loop(head, loss, work, rise_and_fall(rate, len(batches)), DECAY, lesson.team)

@@ -14,20 +14,23 @@ import pyarrow.compute as pc
 import torch
 from torch import Tensor, nn
 
-from int2ba.core.arrays import Flags, Ints
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.devices import Fitting, scale_of
-from int2ba.core.features.candidates import NARROW, WIDE
-from int2ba.core.features.layout import CART, FEATURES, GUESS_SCALE
-from int2ba.core.features.shop import shop_day
-from int2ba.core.history import ATTRIBUTES, History
-from int2ba.core.scoring import BLOCK, ItemLists, Scorer, Scores
+from int2ba.compute.arrays import Flags, Ints
+from int2ba.compute.blocks import BLOCK
+from int2ba.compute.devices import BatchSplitter, scale_of
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.catalogue import ATTRIBUTES
+from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
+from int2ba.features.layout import CART, FEATURES, GUESS_SCALE
+from int2ba.features.shop import shop_day
+from int2ba.models.default.candidates import NARROW, WIDE
 from int2ba.models.default.chain_training import train_chains
 from int2ba.models.default.chains import IntentionNet
-from int2ba.models.default.examples import Ask, Describer, examples_of
+from int2ba.models.default.examples import Ask, FeatureBuilder, examples_of
 from int2ba.models.default.head import Examples, Head, train_head
 from int2ba.models.default.retrieval import ItemVectors
-from int2ba.models.learning import Learner, Lesson
+from int2ba.models.interface import Scorer, Scores
+from int2ba.models.learning import Learner, TrainingContext
 from int2ba.models.tokens import item_rows, item_tokens
 
 KINDS = ("item_id", *ATTRIBUTES)
@@ -64,7 +67,7 @@ class Int2Ba(Learner):
     def build(self) -> Network:
         return Network(np.array(pc.starts_with(self.vocabulary.ids, "item_id:"), np.bool_))
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: TrainingContext) -> None:
         self.grow(item_tokens(lesson.history, lesson.through, KINDS, FEWEST_SALES), lesson)
         self._bound = None
         if lesson.since is None:
@@ -72,7 +75,7 @@ class Int2Ba(Learner):
         else:
             self._finetune(lesson)
 
-    def _train(self, lesson: Lesson) -> None:
+    def _train(self, lesson: TrainingContext) -> None:
         baskets, day = lesson.history.baskets, lesson.history.baskets.day
         for_chains, for_head = lesson.targets(CHAIN_BASKETS), lesson.targets(HEAD_BASKETS)
         for_carts = lesson.sample(
@@ -103,7 +106,7 @@ class Int2Ba(Learner):
             self.learn_intentions(lesson, np.append(new, older), CHAIN_RATE)
         self.learn_heads(lesson, Examples.joined(examples), with_carts)
 
-    def _finetune(self, lesson: Lesson) -> None:
+    def _finetune(self, lesson: TrainingContext) -> None:
         new = lesson.unseen()
         older = lesson.rehearsed(new)
         rated, unrated = examples_of(
@@ -114,20 +117,24 @@ class Int2Ba(Learner):
             lesson, np.append(new, lesson.sample(older, len(new))), CHAIN_FINETUNE_RATE
         )
 
-    def learn_intentions(self, lesson: Lesson, targets: Ints, rate: float) -> None:
+    def learn_intentions(self, lesson: TrainingContext, targets: Ints, rate: float) -> None:
         if len(targets):
             rows = self._rows(lesson.history)
             train_chains(self.net.chains, rows, lesson, targets, CHAIN_EPOCHS, rate)
             self._vectors = None
 
-    def learn_heads(self, lesson: Lesson, examples: Examples, with_carts: list[Examples]) -> None:
+    def learn_heads(
+        self, lesson: TrainingContext, examples: Examples, with_carts: list[Examples]
+    ) -> None:
         def train(head: Head, examples: Examples) -> None:
             head.standardise_for(examples.features)
             train_head(head, examples, lesson, HEAD_EPOCHS, HEAD_RATE)
 
         train(self.net.head, examples)
         for n, part in enumerate(with_carts):
-            scored = Fitting().attempt(len(part.features), partial(self._scored, part.features))
+            scored = BatchSplitter().attempt(
+                len(part.features), partial(self._scored, part.features)
+            )
             with_carts[n] = part._replace(features=scored)
         if with_carts:
             train(self.net.cart_head, Examples.joined(with_carts))
@@ -142,7 +149,7 @@ class Int2Ba(Learner):
 
         @torch.inference_mode()
         def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
-            describer = Describer(history, shop, vectors, WIDE if carts else self.quota)
+            describer = FeatureBuilder(history, shop, vectors, WIDE if carts else self.quota)
             chosen, features = describer.describe(baskets, visits, carts)
             features, net = features.to(self.device), self.net
             scores = net.cart_head(net.with_score(features)) if carts else net.head(features)

@@ -6,17 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from int2ba.core.arrays import Floats, Ints, compiled, keep_best
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.features.candidates import Quota
-from int2ba.core.features.shop import ShopDay
-from int2ba.core.scoring import ItemLists
+from int2ba.compute.arrays import Floats, Ints, compiled, keep_best
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.lists import ItemLists
+from int2ba.features.shop import ShopDay
+from int2ba.models.default.candidates import Quota
 from int2ba.models.default.chains import IntentionNet, window
 
 SEARCHED = 256  # items in most demand
 
 
-class Wishes(NamedTuple):
+class IntentionState(NamedTuple):
     state: Floats  # (visits, width)
     usual: Floats  # (visits,) the utility of what sells today, which a utility is measured from
     retrieved: Ints  # (visits, n) beyond the trending items
@@ -35,7 +35,9 @@ class ItemVectors:
         self._on_cpu = self._vectors.cpu().numpy()
 
     @torch.inference_mode()
-    def wishes(self, baskets: Baskets, visits: Visits, shop: ShopDay, quota: Quota) -> Wishes:
+    def wishes(
+        self, baskets: Baskets, visits: Visits, shop: ShopDay, quota: Quota
+    ) -> IntentionState:
         state = self._net(window(baskets, visits, shop.today), self._vectors)
         searched = shop.in_demand[:SEARCHED]
         demand = torch.from_numpy(shop.demand[searched]).to(state.device)
@@ -44,9 +46,9 @@ class ItemVectors:
         odds, usual = logits.softmax(dim=1), logits.logsumexp(dim=1)
         skipped = quota.trending
         retrieved = _likeliest(searched[skipped:], odds.cpu().numpy(), skipped, quota.retrieved)
-        return Wishes(state.cpu().numpy(), usual.cpu().numpy(), retrieved)
+        return IntentionState(state.cpu().numpy(), usual.cpu().numpy(), retrieved)
 
-    def lift(self, wishes: Wishes, chosen: ItemLists) -> Floats:
+    def lift(self, wishes: IntentionState, chosen: ItemLists) -> Floats:
         """(candidates,) how many times likelier each is for this customer than for anyone."""
         return _lift(wishes, chosen, self._on_cpu)
 
@@ -62,7 +64,7 @@ def _likeliest(items: Ints, odds: Floats, skipped: int, most: int) -> Ints:
 
 
 @compiled
-def _lift(wishes: Wishes, chosen: ItemLists, vectors: Floats) -> Floats:
+def _lift(wishes: IntentionState, chosen: ItemLists, vectors: Floats) -> Floats:
     lift = np.empty(len(chosen.item), np.float32)
     for visit in range(len(wishes.state)):
         state = wishes.state[visit]

@@ -6,14 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from int2ba.core.arrays import Flags, Ints, row_numbers
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.descent import descend
-from int2ba.core.history import History
-from int2ba.core.scoring import ItemLists, Scorer, Scores
-from int2ba.models.learning import Lesson
+from int2ba.compute.arrays import Flags, Ints, row_numbers
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
+from int2ba.models.interface import Scorer, Scores
+from int2ba.models.learning import TrainingContext
 from int2ba.models.papers.sequence import Known, SequenceModel, listed
 from int2ba.models.tokens import UNKNOWN, named
+from int2ba.training.loop import train_loop
 
 DIM = 50
 RATE = 0.001
@@ -88,14 +89,14 @@ class Anam(SequenceModel):
     def build(self) -> Network:
         return Network(len(self.vocabulary), self.attentive)
 
-    def tokens(self, lesson: Lesson, targets: Ints) -> pa.Array:
+    def tokens(self, lesson: TrainingContext, targets: Ints) -> pa.Array:
         owners = (
             np.unique(lesson.history.baskets.owners(targets)) if self.attentive else np.arange(0)
         )
         customers = named("user_id", lesson.history.customers.ids.take(owners))
         return pa.concat_arrays([super().tokens(lesson, targets), customers])
 
-    def train_on(self, lesson: Lesson, known: Known, batches: list[Ints]) -> None:
+    def train_on(self, lesson: TrainingContext, known: Known, batches: list[Ints]) -> None:
         baskets, net = lesson.history.baskets, self.net
         customers = self._customer_rows(lesson.history)
 
@@ -108,7 +109,7 @@ class Anam(SequenceModel):
             )
 
         work = lesson.progress(batches, f"Training {self.name}")
-        descend(net, loss, work, [RATE] * len(batches), team=lesson.team)
+        train_loop(net, loss, work, [RATE] * len(batches), team=lesson.team)
 
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
         known, customers = self.known(history), self._customer_rows(history)

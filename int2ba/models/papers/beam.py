@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from int2ba.core.arrays import Floats, Ints, best_first, compiled
+from int2ba.compute.arrays import Floats, Ints, best_first, compiled
 
 
 @compiled

@@ -5,16 +5,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from int2ba.core.arrays import Flags, Ints
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.descent import descend, falling
-from int2ba.core.history import History
-from int2ba.core.plans import RANKS
-from int2ba.core.scoring import ItemLists, Scorer, Scores
+from int2ba.compute.arrays import Flags, Ints
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
 from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains
-from int2ba.models.learning import Lesson
+from int2ba.models.interface import Scorer, Scores
+from int2ba.models.learning import TrainingContext
 from int2ba.models.papers.beam import plan_baskets
 from int2ba.models.papers.sequence import Known, SequenceModel, listed
+from int2ba.training.loop import falling, train_loop
 
 DIM = 100
 TEMPERATURE = 0.01
@@ -63,12 +63,12 @@ class Intention2Basket(SequenceModel):
     intention_count = 3
     coupled = True
     plans_by_search = True
-    basket_size = RANKS  # the paper's K
+    basket_size = 20  # the paper's K: as many as a plan has rows
 
     def build(self) -> Network:
         return Network(len(self.vocabulary), self.intention_count, self.coupled)
 
-    def train_on(self, lesson: Lesson, known: Known, batches: list[Ints]) -> None:
+    def train_on(self, lesson: TrainingContext, known: Known, batches: list[Ints]) -> None:
         baskets, net = lesson.history.baskets, self.net
 
         def loss(chosen: Ints) -> Tensor:
@@ -89,7 +89,7 @@ class Intention2Basket(SequenceModel):
             return (MARGIN + ((other - bought) * net(past, real)).sum(dim=1)).relu().mean()
 
         work = lesson.progress(batches, f"Training {self.name}")
-        descend(net, loss, work, falling(RATE, len(batches)), team=lesson.team)
+        train_loop(net, loss, work, falling(RATE, len(batches)), team=lesson.team)
 
     @torch.no_grad()
     def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:

@@ -8,14 +8,15 @@ import pyarrow as pa
 import torch
 from torch import Tensor
 
-from int2ba.core.arrays import Flags, Ints, spans
-from int2ba.core.baskets import Baskets, Visits
-from int2ba.core.history import History
-from int2ba.core.scoring import ItemLists, Scores
-from int2ba.core.windows import latest_baskets
+from int2ba.compute.arrays import Flags, Ints, spans
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
 from int2ba.errors import DataError
-from int2ba.models.learning import Learner, Lesson
+from int2ba.models.interface import Scores
+from int2ba.models.learning import Learner, TrainingContext
 from int2ba.models.tokens import UNKNOWN, item_rows, item_tokens
+from int2ba.models.windows import latest_baskets
 
 FEWEST_SALES = 10  # both papers drop rarer items
 FEWEST_STEPS = 300
@@ -52,12 +53,12 @@ class SequenceModel(Learner):
     most_baskets = 80_000  # to train on
 
     @abstractmethod
-    def train_on(self, lesson: Lesson, known: Known, batches: list[Ints]) -> None: ...
+    def train_on(self, lesson: TrainingContext, known: Known, batches: list[Ints]) -> None: ...
 
-    def tokens(self, lesson: Lesson, targets: Ints) -> pa.Array:
+    def tokens(self, lesson: TrainingContext, targets: Ints) -> pa.Array:
         return item_tokens(lesson.history, lesson.through, self.kinds, FEWEST_SALES)
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, lesson: TrainingContext) -> None:
         if lesson.since is None:
             targets, epochs = lesson.targets(self.most_baskets), self.epochs
         else:

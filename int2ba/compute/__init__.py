@@ -1,0 +1,1 @@
+"""Arrays, compiled code, cores and devices. Nothing here knows of shops."""

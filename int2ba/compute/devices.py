@@ -1,0 +1,65 @@
+"""What differs between a CPU and a GPU: precision, batch sizes, and running out of memory."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import TypeVar
+
+import torch
+from torch import Tensor
+
+from int2ba.compute.blocks import blocks
+from int2ba.errors import TrainingError, UsageError
+
+GPU_SCALE = 4  # a GPU's samples and batches over a CPU's
+
+Result = TypeVar("Result")
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise UsageError("The device is set to cuda, but PyTorch finds no GPU. Use --device auto.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def scale_of(device: torch.device) -> int:
+    return GPU_SCALE if device.type == "cuda" else 1
+
+
+@cache
+def fast_precision(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware multiplies it. Elsewhere it would be slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if native else torch.float32
+
+
+def resident(data: Tensor, device: torch.device) -> Tensor:
+    """The data on the device if it takes at most half of the free memory, or else where it was."""
+    with suppress(torch.OutOfMemoryError):
+        if device.type != "cuda" or 2 * data.nbytes <= torch.cuda.mem_get_info(device)[0]:
+            return data.to(device)
+    return data
+
+
+class BatchSplitter:
+    """Finds out how many rows fit in the device's memory at once, and remembers it."""
+
+    def __init__(self) -> None:
+        self.most = sys.maxsize
+
+    def attempt(self, rows: int, work: Callable[[list[slice]], Result]) -> Result:
+        """Gives `work` the rows in pieces, and starts it again with smaller ones if it must."""
+        while True:
+            size = max(min(rows, self.most), 1)
+            # The retry is outside the handler, whose traceback would keep the tensors alive.
+            with suppress(torch.OutOfMemoryError):
+                return work(blocks(rows, size))
+            if size == 1:
+                raise TrainingError(
+                    "The GPU has no room for even one basket. Free it, or use --device cpu."
+                )
+            self.most = (size + 1) // 2

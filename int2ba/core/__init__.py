@@ -1,1 +1,0 @@
-"""Arrays, features and planning. Needs only numpy, numba, scipy, pyarrow and torch."""

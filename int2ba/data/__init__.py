@@ -1,0 +1,1 @@
+"""What a shop knows, and the two values that carry every question: a query and a target."""

@@ -1,0 +1,95 @@
+"""Everything that the shop knew on one night: its customers, items, baskets and sales."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from int2ba.compute.arrays import Flags
+from int2ba.compute.storage import map_arrays, map_table, reading, save_arrays, save_table
+from int2ba.data.baskets import Baskets
+from int2ba.data.catalogue import Catalogue
+from int2ba.data.sales import Sales
+from int2ba.data.vocabulary import Vocabulary
+from int2ba.errors import DataError
+
+MAX_BASKETS = 2_000_000_000  # they are numbered in 32 bits
+
+
+@dataclass
+class History:
+    customers: Vocabulary
+    catalogue: Catalogue
+    baskets: Baskets
+    sales: Sales
+
+    @classmethod
+    def of(cls, customers: Vocabulary, catalogue: Catalogue, baskets: Baskets) -> Self:
+        if len(baskets.day) > MAX_BASKETS:
+            raise DataError(f"The source has over {MAX_BASKETS:,} baskets, the limit.")
+        return cls(customers, catalogue, baskets, Sales.from_baskets(baskets, len(catalogue.items)))
+
+    @classmethod
+    def from_tables(cls, purchases: pa.Table, items: pa.Table | None = None) -> Self:
+        """From one row for each user_id, day and item_id, in any order.
+
+        `quantity` and `price` (of one unit) are optional, as is each column of `items`.
+        """
+        customers = Vocabulary.of(purchases["user_id"])
+        tables = [purchases] if items is None else [purchases, items]
+        catalogue = Catalogue.of(Vocabulary.of(*(table["item_id"] for table in tables)), items)
+        customer = customers.encode(purchases["user_id"])
+        item = catalogue.items.encode(purchases["item_id"])
+        day = np.array(purchases["day"].cast(pa.date32()).cast(pa.int32()))
+        order = np.lexsort((item, (customer.astype(np.int64) << 32) + day))
+
+        def numbers(name: str, default: float) -> np.ndarray:
+            if name not in purchases.column_names:
+                return np.full(len(order), default, np.float32)
+            return np.array(purchases[name].cast(pa.float64()).fill_null(default), "f4")[order]
+
+        lines = (
+            customer[order],
+            day[order],
+            item[order],
+            numbers("quantity", 1),
+            numbers("price", 0),
+        )
+        return cls.of(customers, catalogue, Baskets.from_lines(len(customers), *lines))
+
+    @property
+    def items(self) -> Vocabulary:
+        return self.catalogue.items
+
+    @cached_property
+    def has_sold(self) -> Flags:
+        """(items,) on any day, in any basket."""
+        sold = np.diff(self.sales.start) > 0
+        if self.sales.basket_start[-1] < len(self.baskets.item):  # the sales leave some out
+            sold[self.baskets.item] = True
+        return sold
+
+    def only(self, kept: Flags) -> "History":
+        """The same customers and catalogue, with only the baskets where `kept`."""
+        return History.of(self.customers, self.catalogue, self.baskets.only(kept))
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        save_table(folder / "customers.arrow", pa.table({"user_id": self.customers.ids}))
+        save_table(folder / "catalogue.arrow", self.catalogue.table)
+        save_arrays(folder / "baskets", self.baskets._asdict())
+        save_arrays(folder / "sales", self.sales._asdict())
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Maps the files, so processes share one copy and read only what they use."""
+        with reading(folder):
+            return cls(
+                Vocabulary(map_table(folder / "customers.arrow")["user_id"].chunk(0)),
+                Catalogue(map_table(folder / "catalogue.arrow")),
+                Baskets(**map_arrays(folder / "baskets")),
+                Sales(**map_arrays(folder / "sales")),
+            )

@@ -1,0 +1,1 @@
+"""How good plans were: replay, metrics and paired tests."""

@@ -1,0 +1,1 @@
+"""Opens each kind of file or database as a table."""

@@ -1,0 +1,1 @@
+"""What changes or copies published results without a run."""

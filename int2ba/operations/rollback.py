@@ -1,0 +1,148 @@
+"""Restores the run that was published before the live one."""
+
+import logging
+import shutil
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from int2ba.compute.storage import map_table, save_table
+from int2ba.data.catalogue import Catalogue
+from int2ba.data.history import History
+from int2ba.errors import Int2BaError
+from int2ba.ingest.rules import blocks_in
+from int2ba.operations.batch import basket_sizes, count_empty, plan_everyone
+from int2ba.operations.forget import finish_forgetting_if_possible
+from int2ba.operations.switching import go_live
+from int2ba.planning.bars import NONE, Bars, less
+from int2ba.planning.exclusions import GROUPS, folded
+from int2ba.planning.rules import Rules
+from int2ba.settings import Settings
+from int2ba.store import unfinished
+from int2ba.store.home import Home, RunFolder
+from int2ba.store.kept import Kept, require_whole, whole_releases
+from int2ba.store.records import Live, now
+from int2ba.store.recovery import settle
+from int2ba.store.release import Release
+from int2ba.store.revising import revise
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Undo:
+    """Which run to undo: the one named, or else the one that was live when this was asked."""
+
+    run_id: str | None = None
+    asked_at: datetime = field(default_factory=now)
+    key: str | None = None  # a scheduler's name for the rollback, the same on every attempt
+
+
+def rollback(settings: Settings, undo: Undo) -> None:
+    """Restores the model and the results. The caller then deploys, which finishes it."""
+    home = Home(settings.home)
+    home.require_releases()
+    with home.locked():
+        undone = _to_undo(home, undo)
+        if undone or unfinished.unfinished_rollback(home):  # a mere repeat ends no run under way
+            settle(home)
+            finish_forgetting_if_possible(home, despite_damage=False)
+        if undone:
+            changes = {"held": True, "undone": undone, "rollback_key": undo.key}
+            live = home.live().model_copy(update=changes | {"releases": _earlier(home)})
+            live = _keeping_bars(home, live, Kept.open(home, undone), blocks_in(settings.rules))
+            unfinished.begin_rollback(home, undone)
+            go_live(home, live)
+        restored = home.require_published()
+    done = f"Undid run {undone}" if undone else "That rollback was made before"
+    log.info(f"{done}. The plans are those for {restored.as_of}, by {restored.model_version}.")
+    if home.live().held:
+        log.info("Training is on hold until you start a run by hand with --train full or finetune.")
+
+
+def _to_undo(home: Home, undo: Undo) -> str | None:
+    """None if it has been undone already."""
+    live = home.live()
+    current = live.releases[-1]
+    if undo.run_id:
+        named = undo.run_id.strip().zfill(len(current))
+        if any(run.id == named and run.status == "rolled back" for run in home.runs()):
+            return None
+        if named != current:
+            raise Int2BaError(f"Only the live run can be undone, and that is {current}.")
+    elif (undo.key and undo.key == live.rollback_key) or unfinished.unfinished_rollback(home):
+        return None
+    elif live.changed_at and live.changed_at > undo.asked_at:
+        raise Int2BaError(
+            f"Run {current} became the live one after this rollback was asked for, so nothing was "
+            "undone. To undo that run, ask again."
+        )
+    _earlier(home)
+    return current
+
+
+def _earlier(home: Home) -> list[str]:
+    *earlier, current = home.live().releases
+    if not earlier:
+        raise Int2BaError(f"{home.root} keeps no earlier run to roll back to.")
+    whole = [run_id for run_id in whole_releases(home) if run_id != current]
+    if not whole:
+        require_whole(home, earlier[-1])  # names the file
+    return whole
+
+
+def _keeping_bars(home: Home, live: Live, later: Kept, blocks: Bars) -> Live:
+    """A recalled item, an opt-out or an empty shelf must not come back with the older plans. So if
+    more is known now, the restored run plans again with that."""
+    old = Kept.open(home, live.releases[-1])
+    bars = old.bars._replace(
+        unavailable=less(old.bars.unavailable, later.bars.available), available=NONE
+    )
+    bars = bars.joined(later.bars).joined(blocks).respelt(old.history)
+    history = _relabelled(old.history, later.history, bars.labels())
+    row = later.history.items.encode(history.items.ids)
+    in_stock = np.where(row < 0, old.rules.in_stock, later.rules.in_stock[row])
+    if (
+        bars == old.bars.joined(Bars())
+        and history.catalogue == old.history.catalogue
+        and (in_stock == old.rules.in_stock).all()
+    ):
+        return live
+    log.info("Blocks, exclusions or stock have changed since that run. Planning again with them.")
+
+    def rewrite(kept: Kept, new: RunFolder) -> None:
+        if kept.run.id != old.run.id:
+            shutil.copytree(kept.folder.path, new.path)
+            return
+        history.save(new.history)
+        rules = Rules.of(history, bars, in_stock, old.rules.most_per_category, old.rules.only)
+        rules.save(new.rules)
+        bars.save(new.rules)
+        plan_everyone(Release(home, old.run, folder=new), new.plans)
+        sizes = basket_sizes(new.plans, len(history.customers))
+        outlook = map_table(old.folder.outlook).drop_columns("basket_size")
+        save_table(new.outlook, outlook.append_column("basket_size", [sizes]))
+        shutil.copyfile(old.folder.item_intentions, new.item_intentions)
+        count_empty(old.run, sizes)
+
+    revised = revise(home, live, rewrite)
+    home.save(old.run)
+    return revised
+
+
+def _relabelled(history: History, later: History, barred: pa.Array) -> History:
+    """An item that has since been put in a barred category goes there, and one that had none,
+    which would bar it too, gets the one that it has now."""
+    if not len(barred):
+        return history
+    catalogue = history.catalogue.table
+    row = pc.index_in(history.items.ids, later.items.ids)
+    for group in GROUPS:
+        label = later.catalogue[group].take(row)
+        own = pc.coalesce(catalogue[group], label)
+        moved = pc.if_else(pc.is_in(folded(label), barred), label, own)
+        catalogue = catalogue.set_column(catalogue.column_names.index(group), group, moved)
+    return replace(history, catalogue=Catalogue(catalogue.combine_chunks()))

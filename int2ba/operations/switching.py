@@ -1,0 +1,48 @@
+"""Switches the results, the report and the endpoint to another run."""
+
+import logging
+
+from int2ba.atomic import remove
+from int2ba.store import results, unfinished
+from int2ba.store.home import Home
+from int2ba.store.pruning import prune
+from int2ba.store.records import Live, now
+
+log = logging.getLogger(__name__)
+
+
+def go_live(home: Home, live: Live) -> list[str]:
+    """Switches the home to the last of `live`'s releases. Returns any warnings."""
+    from int2ba.report.page import write_report  # late: a deploy needs no compiled code
+
+    if live.releases[-1:] != home.live().releases[-1:]:
+        live = live.model_copy(update={"changed_at": now()})
+    records = {run.id: run for run in home.runs()}
+    for record in records.values():
+        record.status = live.status_of(record)
+    live = results.build(home, live, records[live.releases[-1]], list(records.values()))
+    remove(home.report)  # better none than one that outlives what it shows
+    warnings = results.swap_in(home, live)
+    home.save(records.get(live.undone or "") or records[live.releases[-1]])
+    prune(home)
+    try:
+        write_report(home, home.report)
+    except Exception as error:  # the plans are live, and must go on to the endpoint
+        warnings.append(f"The report could not be written: {error}")
+        log.warning(warnings[-1])
+    return warnings
+
+
+def deploy_live(home: Home) -> None:
+    """Always the live run, so a late retry cannot bring back one that was replaced."""
+    bring_to_live(home)
+    unfinished.end_rollback(home)
+
+
+def bring_to_live(home: Home) -> None:
+    if not home.is_served():
+        log.info("No endpoint is running. `int2ba serve` starts one with the live plans.")
+        return
+    from int2ba.endpoint.deployment import update_endpoint
+
+    log.info(f"The endpoint now answers with version {update_endpoint(home)}.")

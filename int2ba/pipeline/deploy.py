@@ -1,0 +1,10 @@
+"""Brings the endpoint, if one is running, to the live run."""
+
+from int2ba.operations.switching import deploy_live
+from int2ba.settings import Settings
+from int2ba.store.home import Home
+from int2ba.store.records import Run
+
+
+def deploy(settings: Settings, run: Run | None = None) -> None:
+    deploy_live(Home(settings.home))

@@ -1,0 +1,120 @@
+"""Reads the shop's files into clean purchases, and fixes the day that the run plans for."""
+
+import logging
+from datetime import date, timedelta
+from pathlib import Path
+
+import pyarrow as pa
+
+from int2ba.atomic import building
+from int2ba.database import Connection, new_database, step
+from int2ba.errors import DataError, Int2BaError
+from int2ba.ingest.account import Account
+from int2ba.ingest.reader import read_source
+from int2ba.ingest.rules import rules_for
+from int2ba.ingest.settling import group_purchases, settle_lines
+from int2ba.pipeline.measuring import measure_night
+from int2ba.planning.exclusions import GROUPS
+from int2ba.settings import Settings
+from int2ba.store.forgotten import Forgotten
+from int2ba.store.home import Home
+from int2ba.store.kept import Kept, latest_kept
+from int2ba.store.records import Run
+
+log = logging.getLogger(__name__)
+
+MAX_BASKET_ITEMS = 250_000
+OLD_SOURCE = 7  # days
+AHEAD = timedelta(days=2)  # tomorrow, in any time zone
+NO_CATALOGUE = pa.schema(dict.fromkeys(("item_id", *GROUPS), pa.string())).empty_table()
+
+
+def extract(settings: Settings, run: Run) -> None:
+    home = Home(settings.home)
+    folder, published = home.folder(run), latest_kept(home)
+    if home.live().releases[-1:] != ([published.run.id] if published else []):
+        other = f"run {published.run.id}" if published else "nothing"
+        run.warn(f"The published run's files are damaged, so tonight is compared with {other}.")
+    with building(folder.extract) as path, new_database(path) as db:
+        read_rows(db, settings, run, Forgotten.of(home), path.parent)
+        as_of = _day_to_plan(db, settings, run, published.run.as_of if published else None)
+        make_tables(db, settings, run, as_of, published)
+        if run.purchases:
+            night = measure_night(db, settings, run, as_of, published)
+            with building(folder.history) as made:
+                night.history.save(made)
+                rules = made / folder.rules.name
+                rules_for(night.history, settings.rules, night.bars).save(rules)
+                night.bars.save(rules)
+    run.as_of = as_of
+    log.info(
+        f"Read {run.rows_read:,} rows: {run.purchases:,} purchases of {run.items:,} items by "
+        f"{run.customers:,} customers. Planning for {as_of}."
+    )
+    if run.left_out:
+        log.info("Left out: " + ", ".join(f"{n:,} {why}" for why, n in run.left_out.items()) + ".")
+
+
+def read_rows(
+    db: Connection, settings: Settings, run: Run, forgotten: Forgotten, scratch: Path
+) -> Account:
+    account = read_source(db, settings, scratch)
+    settle_lines(db, account, settings.source, forgotten)
+    for warning in account.warnings(settings.source.not_bought):
+        run.warn(warning)
+    for name, why in account.passed_over.items():
+        log.info(f"Passed over {name}: {why}.")
+    return account
+
+
+def make_tables(
+    db: Connection, settings: Settings, run: Run, as_of: date, published: Kept | None
+) -> None:
+    """The purchases and the items. Their counts go into the run's record."""
+    group_purchases(db, settings.source, as_of)
+    if fast := sum(row["found_by"] == "pace" for row in step(db, "check/stand_ins")):
+        log.info(
+            f"Counted as guests, by their pace: {fast:,} of the customer ids. See `int2ba check`."
+        )
+    for basket in step(db, "extract/baskets"):
+        if basket["items"] > MAX_BASKET_ITEMS:
+            raise DataError(
+                f"One customer has {basket['items']:,} different items on {basket['day']}; the "
+                f"limit is {MAX_BASKET_ITEMS:,}. Is the right column taken for the customer?"
+            )
+    known = NO_CATALOGUE
+    if published and settings.source.items:
+        known = published.history.catalogue.table.filter(published.history.has_sold)
+    db.register("published_items", known)
+    barred, keep = settings.rules.blocked_categories, "shrink" not in run.accept
+    step(db, "extract/items", barred=barred, keep_groups=keep)
+    for name, value in step(db, "extract/summary")[0].items():
+        setattr(run, name, value)
+
+
+def _day_to_plan(db: Connection, settings: Settings, run: Run, published: date | None) -> date:
+    """Never one before the published day, unless that is yet to come."""
+    as_of = run.as_of or _default_as_of(db, settings, run.today)
+    if not published or published <= as_of or published > run.started_at.date() + AHEAD:
+        return as_of
+    if not run.as_of and published <= run.today + AHEAD:
+        return published
+    raise Int2BaError(
+        f"This run would plan for {as_of}, but plans for {published} are already "
+        "published. If those were a mistake, use `int2ba rollback`. To study earlier days, use "
+        "`int2ba evaluate` or another --home."
+    )
+
+
+def _default_as_of(db: Connection, settings: Settings, today: date) -> date:
+    last_day = step(db, "extract/last_day", today=today)[0]["day"]
+    if last_day and last_day < today:
+        if (age := (today - last_day).days) > OLD_SOURCE:
+            log.warning(f"The last purchase is {age:,} days old. Is this the latest export?")
+        return last_day + timedelta(days=1)
+    if last_day and settings.time_zone is None:
+        log.info(
+            f"With no time zone set, {today} counts as over only once it is over everywhere. "
+            'Set time_zone in int2ba.toml, such as time_zone = "Europe/Paris".'
+        )
+    return today

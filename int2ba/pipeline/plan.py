@@ -1,0 +1,51 @@
+"""Plans the next basket of every customer, and says when they are likely to come for it."""
+
+import logging
+
+import numpy as np
+import pyarrow as pa
+
+from int2ba.atomic import building
+from int2ba.cluster.jobs import Planning
+from int2ba.cluster.launch import on_ray
+from int2ba.compute.storage import save_table
+from int2ba.data.days import NamedDays
+from int2ba.models.next_visit import outlook
+from int2ba.operations.batch import basket_sizes, count_empty, plan_everyone
+from int2ba.planning.planner import intentions_of
+from int2ba.settings import Settings
+from int2ba.store.home import Home
+from int2ba.store.records import Run
+from int2ba.store.release import Release
+
+log = logging.getLogger(__name__)
+
+
+def plan(settings: Settings, run: Run) -> None:
+    home = Home(settings.home)
+    release = Release(home, run, settings.device)
+    history, folder = release.history, release.folder
+    with building(folder.plans) as made:
+        if settings.ray.workers:
+            work = Planning(home.root, run.id, release.device.type)
+            on_ray(settings.ray, work, made, home.ray_log)
+        else:
+            plan_everyone(release, made)
+        baskets = history.baskets
+        days = history.sales.open_days(run.day, NamedDays(settings.closed_days))
+        count_empty(run, sizes := basket_sizes(made, len(history.customers)))
+        visits = baskets.next_visits(np.arange(len(history.customers)))
+        customers = {
+            "user_id": history.customers.ids,
+            **outlook(baskets, days, settings.seed)._asdict(),
+            "basket_size": sizes,
+            "baskets": visits.end - visits.first,
+            "last_day": baskets.day[visits.end - 1],
+        }
+        save_table(made / folder.outlook.name, pa.table(customers))
+        items = history.catalogue.table.append_column(
+            "intention", [intentions_of(release.model, history)]
+        )
+        items = items.append_column("share", [history.sales.recent_share(days)])
+        save_table(made / folder.item_intentions.name, items)
+    log.info(f"Planned the baskets of {len(visits.first):,} customers with {run.model_version}.")

@@ -1,0 +1,84 @@
+"""Stops the run if the extract is broken, and notes what is merely unusual."""
+
+import logging
+from collections.abc import Collection
+
+from int2ba.database import connect, step
+from int2ba.errors import DataError
+from int2ba.ingest.checks.suites import run_suites, suite_files
+from int2ba.ingest.quoting import masked
+from int2ba.settings import Change, Settings
+from int2ba.store.home import Home
+from int2ba.store.records import Check, Run
+
+log = logging.getLogger(__name__)
+
+
+def validate(settings: Settings, run: Run, advisory: Collection[str] = ()) -> None:
+    """In the `advisory` suites, a change that a user could accept only warns."""
+    home = Home(settings.home)
+    database = home.folder(run).extract
+    with connect(database, read_only=True) as db:
+        state = step(db, "validate/state")[0]
+        wording = db.table("wording").fetchall() if run.purchases else []
+    files = suite_files(settings.checks.folder)
+    if not run.purchases:  # the other suites would only repeat that there is nothing
+        files = {"lines": files["lines"]}
+    elif not state["listed_items"]:
+        del files["items"]
+    changes: dict[str | None, Change | None] = {name: change for name, _, change in wording}
+    outcomes = list(run_suites(database, files, {name: text for name, text, _ in wording}))
+
+    run.checks, faults, warnings = [], [], []
+    for outcome in outcomes:
+        change = changes.get(outcome.column)
+        waived = not outcome.passed and change in run.accept
+        run.checks.append(Check(name=outcome.name, passed=outcome.passed, waived=waived))
+        if outcome.passed:
+            continue
+        if change and waived and run.last_day:
+            warnings.append(f"Waived: {outcome.message}")
+            run.accepted[change] = run.last_day
+        elif not outcome.critical:
+            warnings.append(outcome.message)
+        elif change and outcome.table in advisory:
+            warnings.append(f"A run would stop: {outcome.message}{_way_on(change)}")
+        else:
+            faults.append(outcome.message + (_way_on(change) if change else ""))
+    if faults or not run.purchases:
+        raise DataError("\n".join([*faults, *_remarks(home, run, state["unreadable"])]))
+    for warning in warnings:
+        run.warn(warning)
+    log.info(_summary(run.checks))
+
+
+def _summary(checks: list[Check]) -> str:
+    passed, waived = sum(c.passed for c in checks), sum(c.waived for c in checks)
+    warned = len(checks) - passed - waived
+    return (
+        f"The data passed {passed} of {len(checks)} checks, with {warned} "
+        f"warning{'s' * (warned != 1)}{f' and {waived} waived' if waived else ''}."
+    )
+
+
+def _way_on(change: Change) -> str:
+    flag = "--allow-shrink" if change == "shrink" else f"--accept {change}"
+    return f" If the change is real, run once with {flag}, or accept it in Airflow's form."
+
+
+def _remarks(home: Home, run: Run, unreadable: list[str] | None) -> list[str]:
+    remarks = []
+    if unreadable:
+        cells = ", ".join(dict.fromkeys(f'"{masked(cell)}"' for cell in unreadable))
+        remarks.append(
+            f"Could not read: {cells}. Here x and 9 may stand for letters and digits. If these "
+            'are dates, set source.date_format, such as "%d %m %Y" for day, month and year.'
+        )
+    if not run.purchases:
+        left_out = "".join(f", {n:,} {why}" for why, n in run.left_out.items())
+        remarks.append(f"No purchases to plan from: {run.rows_read:,} rows read{left_out}.")
+    if home.live().releases:
+        remarks.append(
+            "Nothing was published: the last run's plans stay in the table and endpoint."
+        )
+    return remarks

@@ -1,0 +1,1 @@
+"""From a model's scores to plans: rules, ranking, calibration and reasons."""

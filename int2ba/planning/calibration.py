@@ -1,0 +1,114 @@
+"""Turns ranked scores into probabilities, and probabilities into the size of the planned basket."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+from int2ba.compute.arrays import Flags, Floats, Ints
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.planning.plans import NO_ITEM
+from int2ba.planning.ranking import Ranked
+
+KNOT_QUANTILES = (0.3, 0.7, 0.93)
+LEAST_SLOPE = 0.001
+CONVERGED = 0.01  # of the summed log loss
+SIZE_WEIGHTS = np.geomspace(0.1, 3, 16)
+ENOUGH_TO_TUNE_SIZE = 200
+
+
+def basket_f1(hit: Flags, sizes: Ints, planned: Ints) -> Floats:
+    """F1 of the first `planned` items of each list, against baskets of these `sizes`."""
+    return 2 * (hit & (np.arange(hit.shape[1]) < planned[:, None])).sum(axis=1) / (planned + sizes)
+
+
+def traits(baskets: Baskets, visits: Visits) -> Floats:
+    """(visits, 4) what shifts all of a customer's chances at once. Column 1 is log basket size."""
+    count = visits.end - visits.first
+    columns = np.ones(len(count)), np.log(visits.mean_size(baskets)), np.log1p(count), count == 0
+    return np.column_stack(columns)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Log-odds are a rising broken line of the score plus a shift for the customer's traits.
+
+    So calibration never changes the order of a plan. The defaults take scores at face value.
+    """
+
+    knots: tuple[float, ...] = (-4.0, -3.0, -2.0)
+    slopes: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
+    shifts: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
+    size_weight: float = 1.0
+
+    def probability(self, ranked: Ranked, customer: Floats) -> Floats:
+        line = sum(
+            s * piece for s, piece in zip(self.slopes, self._pieces(ranked.score), strict=True)
+        )
+        chance = expit(line + (customer @ self.shifts)[:, None])
+        return np.where(ranked.item == NO_ITEM, 0, chance).astype(np.float32)
+
+    def basket_size(self, probability: Floats, customer: Floats) -> Ints:
+        """The prefix with the best expected F1: 2 * hits / (planned + bought)."""
+        bought = self.size_weight * np.exp(customer[:, 1:2])
+        planned = np.arange(1, probability.shape[1] + 1)
+        return (probability.cumsum(axis=1) / (planned + bought)).argmax(axis=1) + 1
+
+    @classmethod
+    def fit(cls, ranked: Ranked, customer: Floats, hit: Flags, sizes: Ints) -> Self:
+        """Logistic regression on held-out baskets, drawn towards the defaults if they are few."""
+        listed = ranked.item != NO_ITEM
+        if not listed.any():
+            return cls()
+        score, bought = ranked.score[listed].astype(np.float64), hit[listed]
+        start = cls(tuple(np.quantile(score, KNOT_QUANTILES).tolist()))
+        inputs = np.column_stack([*start._pieces(score), customer[np.nonzero(listed)[0]]])
+        prior = np.array([*start.slopes, *start.shifts])
+        cut = len(start.slopes)
+        least = np.where(np.arange(len(prior)) < cut, LEAST_SLOPE, -np.inf)
+        found = _regress(inputs, bought, prior, least).tolist()
+        fitted = replace(start, slopes=tuple(found[:cut]), shifts=tuple(found[cut:]))
+        if len(sizes) < ENOUGH_TO_TUNE_SIZE:
+            return fitted
+        probability = fitted.probability(ranked, customer)
+        return max(
+            (replace(fitted, size_weight=float(weight)) for weight in SIZE_WEIGHTS),
+            key=lambda c: basket_f1(hit, sizes, c.basket_size(probability, customer)).mean(),
+        )
+
+    def _pieces(self, score: Floats) -> list[Floats]:
+        """The score, split at the knots into parts that add up to it."""
+        edges = (*self.knots, np.inf)
+        above = [
+            np.clip(score, low, high) - low for low, high in zip(self.knots, edges[1:], strict=True)
+        ]
+        return [np.minimum(score, edges[0]), *above]
+
+
+def _regress(inputs: Floats, bought: Flags, prior: Floats, least: Floats) -> Floats:
+    """Logistic weights of at least `least`, with a squared pull to the prior.
+
+    With so few weights, Newton's method is faster than scipy's bounded solver.
+    """
+
+    def loss(weights: Floats) -> float:
+        logit, pull = inputs @ weights, weights - prior
+        return float(pull @ pull - log_expit(np.where(bought, logit, -logit)).sum())
+
+    weights, value = prior, loss(prior)
+    while True:
+        chance = expit(inputs @ weights)
+        slope = (chance - bought) @ inputs + 2 * (weights - prior)
+        curve = (inputs.T * (chance * (1 - chance))) @ inputs + 2 * np.eye(len(prior))
+        free, step = (weights > least) | (slope < 0), np.zeros(len(prior))
+        step[free] = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
+        if slope @ step < CONVERGED:
+            return weights
+        for length in 0.5 ** np.arange(12):
+            tried = np.maximum(weights - length * step, least)
+            if (lower := loss(tried)) < value:
+                weights, value = tried, lower
+                break
+        else:
+            return weights

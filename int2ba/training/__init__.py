@@ -1,0 +1,1 @@
+"""When to train, what to sample, and the loop, on one device or many."""

@@ -1,0 +1,124 @@
+"""Lowers a loss with AdamW: alone or in a team of processes, in batches that fit the device."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, distributed, nn
+from torch.optim.adamw import adamw
+
+from int2ba.compute.arrays import Ints, keep_freed_memory
+from int2ba.compute.devices import BatchSplitter
+
+
+@dataclass(frozen=True)
+class ProcessGroup:
+    """Processes that train one network together, through `torch.distributed`."""
+
+    rank: int = 0
+    size: int = 1
+
+    def share(self, values: Ints) -> Ints:
+        """This member's part. All parts are equally long, so all members take as many steps."""
+        return np.resize(values, -(-len(values) // self.size) * self.size)[self.rank :: self.size]
+
+    def agree_on(self, net: nn.Module) -> None:
+        if self.size > 1:
+            for values in net.state_dict().values():
+                distributed.broadcast(values, 0)
+
+    def average_gradients(self, weights: Sequence[Tensor]) -> None:
+        if self.size > 1:
+            own = [torch.zeros_like(w) if w.grad is None else w.grad.to_dense() for w in weights]
+            flat = torch.cat([gradient.flatten() for gradient in own]) / self.size
+            distributed.all_reduce(flat)
+            for weight, mean in zip(weights, flat.split([g.numel() for g in own]), strict=True):
+                weight.grad = mean.view_as(weight)
+
+
+ALONE = ProcessGroup()
+
+
+class _AdamW:
+    """Torch's fused step. Its optimiser classes would import its compiler, which takes a second.
+
+    Of a table with a sparse gradient, only the rows in the batch move.
+    """
+
+    def __init__(self, weights: Sequence[Tensor], decay: float) -> None:
+        self._decay = decay
+        self._states = [
+            (w, torch.zeros_like(w), torch.zeros_like(w), torch.zeros((), device=w.device))
+            for w in weights
+        ]
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        moving, gathered = [], []
+        for weight, mean, square, steps in self._states:
+            gradient, tables = weight.grad, [weight, mean, square]
+            if gradient is None:
+                continue
+            if gradient.is_sparse:
+                sparse = gradient.coalesce()
+                rows, gradient = sparse.indices()[0], sparse.values()
+                whole, tables = tables, [table.index_select(0, rows) for table in tables]
+                gathered += [(table, rows, part) for table, part in zip(whole, tables, strict=True)]
+            moving.append((*tables, gradient, steps))
+        weights, means, squares, gradients, counts = map(list, zip(*moving, strict=True))
+        adamw(
+            *(weights, gradients, means, squares, [], counts),
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            lr=rate,
+            weight_decay=self._decay,
+            eps=1e-8,
+            maximize=False,
+        )
+        for table, rows, part in gathered:
+            table.index_copy_(0, rows, part)
+
+
+def train_loop(
+    net: nn.Module,
+    loss: Callable[[Ints], Tensor],
+    batches: Iterable[Ints],
+    rates: Iterable[float],
+    decay: float = 0.0,
+    team: ProcessGroup = ALONE,
+) -> None:
+    """One step for each batch, at its learning rate. `loss` is a mean over what it is given.
+
+    A batch that does not fit in the device's memory goes in pieces, whose gradients add up.
+    """
+    weights = list(net.parameters())
+    optimiser, fitting = _AdamW(weights, decay), BatchSplitter()
+
+    def find_gradients(batch: Ints, pieces: list[slice]) -> None:
+        for weight in weights:
+            weight.grad = None
+        for piece in pieces:
+            (loss(batch[piece]) * (len(batch[piece]) / len(batch))).backward()
+
+    keep_freed_memory()
+    team.agree_on(net)
+    net.train()
+    for batch, rate in zip(batches, rates, strict=True):
+        fitting.attempt(len(batch), partial(find_gradients, batch))
+        team.average_gradients(weights)
+        optimiser.step(rate)
+    net.eval()
+
+
+def falling(rate: float, steps: int) -> list[float]:
+    return np.linspace(rate, 0, steps, endpoint=False).tolist()
+
+
+def rise_and_fall(rate: float, steps: int) -> list[float]:
+    """Learning rates that rise to `rate` over a tenth of the steps, then fall to zero."""
+    done = (np.arange(steps) + 0.5) / steps
+    return (rate * np.minimum(done / 0.1, (1 - done) / 0.9)).tolist()
