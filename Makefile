@@ -25,7 +25,7 @@ lowest:
 .venv/.installed: requirements.lock pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.lock
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/pip install --quiet --no-deps --editable . --editable benchmarks/lightgbm_model
 	touch $@
 
 # Needs uv. Torch's own GPU libraries are left out: they depend on which build of it pip finds.

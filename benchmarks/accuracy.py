@@ -16,6 +16,7 @@ from benchmarks.data import load_history
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
 from int2ba.data.days import day_number
+from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import f1, ndcg, recall
 from int2ba.evaluation.replay import replay
 from int2ba.training.holdout import last_training_day
@@ -31,13 +32,13 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=1)
     arguments = parser.parse_args()
     history, first = load_history(arguments.folder), day_number(arguments.start)
-    targets = history.baskets.returning(first, first + 13)
+    targets = Targets.of_days(history.baskets, first, first + 13)
 
     def figures(name: str, seed: int) -> list[float]:
         started = time.perf_counter()
         model = fitted(name, history, last_training_day(history, first), seed)
         seconds = time.perf_counter() - started
-        *_, hit, sizes = replay(model, history, targets)
+        hit, sizes = replay(model, history, targets).hit, targets.sizes
         measures = ((ndcg, 10), (recall, 10), (recall, 20), (f1, 5))
         return [*(float(measure(hit, sizes, k).mean()) for measure, k in measures), seconds]
 

@@ -14,6 +14,7 @@ from benchmarks.synthetic import synthetic_shop
 from benchmarks.tables import print_table
 from int2ba.pipeline.job import trial_run
 from int2ba.settings import load_settings
+from int2ba.store.records import required
 
 # For each source: the rows of each of its files, its name, and how DuckDB writes it.
 SOURCES = {
@@ -36,7 +37,8 @@ SOURCES = {
 
 def _extract(folder: Path) -> Figures:
     with trial_run(load_settings(source={"transactions": folder}), ["extract"]) as trial:
-        return {"seconds": trial.run.seconds["extract"], "purchases": trial.run.purchases or 0}
+        purchases = required(trial.run.extracted).purchases
+        return {"seconds": trial.run.seconds["extract"], "purchases": purchases}
 
 
 def measure(db: duckdb.DuckDBPyConnection, source: str, repeats: int) -> list[str]:

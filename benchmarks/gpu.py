@@ -17,11 +17,12 @@ import torch
 from benchmarks.synthetic import synthetic_history
 from benchmarks.tables import print_table
 from int2ba.data.history import History
+from int2ba.data.targets import Targets
 from int2ba.evaluation.replay import replay
 from int2ba.models.default.model import Int2Ba
-from int2ba.models.learning import TrainingContext
 from int2ba.planning.calibration import Calibration
 from int2ba.planning.planner import BasketPlanner
+from int2ba.training.context import TrainingContext
 
 TESTS = Path(__file__).parents[1] / "tests" / "gpu"
 JUDGED_DAYS = 3
@@ -37,7 +38,7 @@ def measure(history: History, device: torch.device) -> list[object]:
         for _ in BasketPlanner(history, last + 1, model, Calibration()).plan_customers(everyone):
             pass
         planning.append(time.perf_counter() - started)
-    judged = replay(model, history, history.baskets.returning(last - JUDGED_DAYS + 1, last))
+    judged = replay(model, history, Targets.of_days(history.baskets, last - JUDGED_DAYS + 1, last))
     on_gpu = device.type == "cuda"
     return [
         torch.cuda.get_device_name() if on_gpu else f"CPU, {torch.get_num_threads()} threads",

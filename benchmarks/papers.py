@@ -19,6 +19,7 @@ from benchmarks.peers import fitted
 from benchmarks.tables import print_table
 from int2ba.compute.arrays import Flags, Ints, row_numbers
 from int2ba.data.history import History
+from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import f1, ndcg, recall
 from int2ba.evaluation.replay import replay
 from int2ba.models.papers.intention2basket import Intention2Basket
@@ -118,13 +119,11 @@ def run(history: History, protocol: Protocol, name: str, validating: bool) -> It
     hidden = np.union1d(test, validation) if validating else test
     shown = history.only(~np.isin(np.arange(len(history.baskets.day)), hidden))
     model = fitted(name, shown, int(history.baskets.day.max()))
+    targets = Targets.of_visits(history.baskets, validation if validating else test)
     for k in protocol.cuts:
         if isinstance(model, Intention2Basket):
             model.basket_size = k
-        *_, hit, sizes = replay(
-            model, shown, validation if validating else test, baskets=history.baskets
-        )
-        yield from measures(hit, sizes, k)
+        yield from measures(replay(model, shown, targets).hit, targets.sizes, k)
 
 
 def main() -> None:

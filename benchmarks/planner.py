@@ -5,6 +5,7 @@ python -m benchmarks.planner FOLDER --start 2001-02-15
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -13,25 +14,25 @@ import numpy as np
 from benchmarks.data import load_history
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
-from int2ba.compute.arrays import Ints
 from int2ba.data.days import day_number
 from int2ba.data.history import History
-from int2ba.evaluation.metrics import f1, recall
-from int2ba.evaluation.replay import Asked, hits, rank_visits, replay
+from int2ba.data.targets import Targets
+from int2ba.evaluation.metrics import f1
+from int2ba.evaluation.replay import replay
 from int2ba.models.interface import Model
 from int2ba.models.next_visit import outlook
-from int2ba.planning.calibration import basket_f1
+from int2ba.planning.calibration import Traits, basket_f1
 from int2ba.planning.plans import RANKS
-from int2ba.training.carts import carts_from
 from int2ba.training.holdout import last_training_day
 
 Row = tuple[str, float, str, float]
 
 
-def basket_size(model: Model, history: History, held_out: Ints, targets: Ints) -> Row:
+def basket_size(model: Model, history: History, held_out: Targets, targets: Targets) -> Row:
     calibration = replay(model, history, held_out).calibration()
-    ranked, customer, hit, sizes = replay(model, history, targets)
-    planned = calibration.basket_size(calibration.probability(ranked, customer), customer)
+    judged = replay(model, history, targets)
+    hit, sizes = judged.hit, targets.sizes
+    planned = calibration.basket_size(judged.probability(calibration), Traits.of(targets.queries))
     best, size = max((float(f1(hit, sizes, k).mean()), k) for k in range(1, RANKS + 1))
     return (
         "Basket F1",
@@ -41,17 +42,10 @@ def basket_size(model: Model, history: History, held_out: Ints, targets: Ints) -
     )
 
 
-def cart_completion(model: Model, history: History, targets: Ints) -> Row:
-    baskets = history.baskets
-    targets = targets[baskets.sizes(targets) > 1]
-    carts = carts_from(baskets, targets, 0.5, np.random.default_rng(0))
-    rest, visits = baskets.sizes(targets) - np.diff(carts.start), baskets.visits_before(targets)
-    asked = (Asked(model, visits, baskets.day[targets], told, carts) for told in (carts, None))
-    completed, removed = (ranked.item for ranked in rank_visits(history, baskets, *asked))
-    ours, theirs = (
-        float(recall(hits(baskets, targets, items), rest, 10).mean())
-        for items in (completed, removed)
-    )
+def cart_completion(model: Model, history: History, targets: Targets) -> Row:
+    told = targets.where(targets.sizes > 1).with_carts(0.5, np.random.default_rng(0))
+    untold = replace(told, queries=replace(told.queries, carts=None, excluded=told.queries.carts))
+    ours, theirs = (float(replay(model, history, t).recall_at_10().mean()) for t in (told, untold))
     return "Recall@10 given half the basket", ours, "cart merely removed", theirs
 
 
@@ -78,9 +72,11 @@ def rows(history: History, first: int) -> Iterator[Row]:
     through = last_training_day(history, first)
     model, targets = (
         fitted("int2ba", history, through),
-        history.baskets.returning(first, first + 13),
+        Targets.of_days(history.baskets, first, first + 13),
     )
-    yield basket_size(model, history, history.baskets.returning(through + 1, first - 1), targets)
+    yield basket_size(
+        model, history, Targets.of_days(history.baskets, through + 1, first - 1), targets
+    )
     yield cart_completion(model, history, targets)
 
 

@@ -16,9 +16,9 @@ import numpy as np
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
 from int2ba.compute.arrays import Flags
-from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
-from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
+from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import hit_ratio, recall
 from int2ba.evaluation.replay import replay
 from int2ba.models.baselines.counting import BuyAgain
@@ -41,11 +41,11 @@ class TheirBuyAgain(BuyAgain):
     It is here to check our metric code against the published figure.
     """
 
-    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
-        ours = super().scorer(history, today, eligible)
+    def scorer(self, history: History, today: int, offered: Flags) -> Scorer:
+        ours = super().scorer(history, today, offered)
 
-        def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
-            start, item, value = ours(baskets, visits, carts)
+        def score(queries: Queries) -> Scores:
+            (start, item, value), baskets, visits = ours(queries), queries.baskets, queries.visits
             for n, (first, end) in enumerate(zip(visits.first, visits.end, strict=True)):
                 own = Counter(baskets.item[baskets.line_start[first] : baskets.line_start[end]])
                 place = {i: 1000 - rank for rank, (i, _) in enumerate(own.most_common())}
@@ -62,9 +62,9 @@ def score_fold(folder: Path, fold: int, role: str, name: str) -> list[float]:
     history = History.from_tables(lines)
     judged = history.customers.encode(lines["user_id"].filter(np.array(lines["role"]) == role))
     shown = history.only(history.baskets.day < TARGET_DAY)
-    targets = history.baskets.start[np.unique(judged) + 1] - 1
+    targets = Targets.of_visits(history.baskets, history.baskets.start[np.unique(judged) + 1] - 1)
     model = TheirBuyAgain() if name == CHECK else fitted(name, shown, TARGET_DAY - 1)
-    *_, hit, sizes = replay(model, shown, targets, baskets=history.baskets)
+    hit, sizes = replay(model, shown, targets).hit, targets.sizes
     # Their NDCG divides by the ideal gain of the whole true basket.
     discount = 1 / np.log2(np.arange(max(sizes.max(), 10)) + 2)
     ndcg = hit[:, :10] @ discount[:10] / discount.cumsum()[sizes - 1]

@@ -18,10 +18,12 @@ from benchmarks.data import load_history
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
 from int2ba.data.history import History
+from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import paired_gain
 from int2ba.evaluation.replay import replay
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
+from int2ba.store.records import required
 from int2ba.store.release import Release
 from int2ba.training.holdout import last_training_day
 
@@ -49,15 +51,17 @@ def main() -> None:
         home = Home(Path(scratch))
         for night in range(asked.nights):
             run = int2ba.run(*files, as_of=asked.start + timedelta(night), home=home.root).run
-            modes[f"{run.training}, {run.decision} model planned"] += 1
+            modes[
+                f"{required(run.trained).mode}, {required(run.chosen).decision} model planned"
+            ] += 1
             if night == 0:
                 first = History.load(home.folder(run).history)
-            targets = history.baskets.returning(run.day, run.day)
+            targets = Targets.of_days(history.baskets, run.day, run.day)
             if night % asked.every == asked.every - 1 and len(targets):
                 fresh = fitted("int2ba", history, last_training_day(history, run.day))
                 models = Release(home, run).model, fresh
                 ndcg = [replay(model, history, targets).ndcg_at_10() for model in models]
-                judged.append([*ndcg, history.baskets.owners(targets)])
+                judged.append([*ndcg, targets.customer])
                 size = sum(path.lstat().st_size for path in home.root.rglob("*")) // 10**6
                 means = (float(values.mean()) for values in ndcg)
                 rows.append([night + 1, len(targets), *means, size, *_newcomers(home, first)])

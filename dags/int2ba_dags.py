@@ -6,7 +6,7 @@ from typing import Any, get_args
 from airflow.sdk import DAG, Asset, CronTriggerTimetable, Param, conf, task
 
 from int2ba import scheduling
-from int2ba.pipeline.job import STAGES
+from int2ba.pipeline.stages import STAGES
 from int2ba.settings import Change, TrainMode, load_settings
 
 settings = load_settings()

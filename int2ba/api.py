@@ -55,13 +55,13 @@ def run(
 ) -> Results:
     """Runs the whole job. Other keywords are settings, such as `home`, `model` or `train`."""
     with _settings(transactions, items, config, settings) as chosen:
-        order = RunRequest(
+        request = RunRequest(
             as_of=_day(as_of),
             accept=accepted(_listed(accept), allow_shrink),
             deploy=deploy,
             asked_training=settings.get("train"),
         )
-        record = run_job(chosen, order)
+        record = run_job(chosen, request)
     return Results(Home(chosen.home).results, record)
 
 
@@ -124,7 +124,7 @@ COLUMNS = (
 
 def load(home: Path | str | None = None, *, config: Path | str | None = None) -> Planner:
     """Opens the planner of the last published run."""
-    return Planner(Home(load_settings(config, home=home).home))
+    return Planner(Home.for_reading(load_settings(config, home=home).home))
 
 
 @contextmanager

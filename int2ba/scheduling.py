@@ -13,7 +13,7 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowRuntimeError, Ai
 
 from int2ba.errors import Int2BaError, TransientError
 from int2ba.pipeline import job
-from int2ba.settings import Settings, accepted, load_settings
+from int2ba.settings import accepted, load_settings
 from int2ba.store.home import Home
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ def extract(usual_training: str | None) -> dict[str, str]:
     with _task() as (form, dag_run):
         asked = None if form["train"] == USUAL_TRAINING else form["train"]
         settings = load_settings(train=asked or usual_training)
-        order = job.RunRequest(
+        request = job.RunRequest(
             as_of=date.fromisoformat(form["as_of"]) if form["as_of"] else None,
             scheduled=dag_run.run_type != "manual",
             accept=accepted(form["accept"] or [], form["allow_shrink"]),
@@ -63,7 +63,7 @@ def extract(usual_training: str | None) -> dict[str, str]:
             due=dag_run.run_after if dag_run.clear_number else dag_run.start_date,
             has_ended=_has_ended,
         )
-        run = job.run_stage(Home(settings.home), job.begin(settings, order), "extract")
+        run = job.run_stage(Home(settings.home), job.begin(settings, request), "extract")
         return {"home": str(settings.home), "id": run.id}
 
 
@@ -86,7 +86,7 @@ def restore() -> str:
 
 
 def deploy_restored(home: str) -> None:
-    from int2ba.pipeline.deploy import deploy
+    from int2ba.operations.switching import deploy_live
 
     with _task():
-        deploy(Settings(home=Path(home)))
+        deploy_live(Home(Path(home)))

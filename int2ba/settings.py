@@ -22,22 +22,9 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
 from int2ba.data.days import NamedDays
 from int2ba.errors import UsageError
+from int2ba.models.registry import entry_point
 from int2ba.text import decoded
 
-ModelName = Literal[
-    "int2ba",
-    "int2ba-paper",
-    "int2ba-s",
-    "int2ba-gru",
-    "int2ba-topk",
-    "anam",
-    "nam",
-    "dream",
-    "tifu-knn",
-    "trend",
-    "buy-again",
-    "popular",
-]
 TrainMode = Literal["auto", "full", "finetune", "none"]
 Change = Literal["shrink", "growth", "ids", "prices", "stock"]
 Device = Literal["auto", "cpu", "cuda"]
@@ -147,7 +134,7 @@ class Settings(BaseSettings):
     model_config = {"extra": "forbid", "frozen": True, "validate_default": True}
 
     home: Location = Path("int2ba-home")
-    model: ModelName | None = None
+    model: str | None = None
     train: TrainMode = "auto"
     device: Device = "auto"
     seed: int = Field(default=0, ge=0, lt=2**32)
@@ -159,6 +146,11 @@ class Settings(BaseSettings):
     serving: Serving = Serving()
     airflow: Airflow = Airflow()
     ray: Ray = Ray()
+
+    @field_validator("model")
+    @classmethod
+    def _known_model(cls, name: str | None) -> str | None:
+        return name if name is None else entry_point(name).name
 
     @field_validator("closed_days", mode="before")
     @classmethod

@@ -17,7 +17,7 @@ forks.set_forkserver_preload(["great_expectations", "torch._dynamo", "int2ba.api
 
 def _stage():
     frame = sys._getframe()
-    while frame and frame.f_code.co_name != "_perform":
+    while frame and frame.f_code.co_name != "perform":
         frame = frame.f_back
     return frame.f_locals["stage"] if frame else "begin"
 

@@ -6,18 +6,18 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-import torch
 
 from benchmarks.peers import fitted, purchase_counts
 from benchmarks.speed.plain_paper import PlainPaper
 from benchmarks.speed.timing import Figures, Row, Shop, apart, medians, seconds, shown, times
 from int2ba.data.history import History
+from int2ba.data.targets import Targets
 from int2ba.evaluation.replay import replay
-from int2ba.models.learning import TrainingContext
 from int2ba.models.papers.intention2basket import Intention2Basket
 from int2ba.planning.plans import RANKS
 from int2ba.store.home import Home
 from int2ba.store.release import Release
+from int2ba.training.context import TrainingContext
 from int2ba.training.holdout import last_training_day, thinned
 
 MOST_TIMED = 100_000  # customers; ALS takes the same time for each, so the rest are scaled up
@@ -63,7 +63,8 @@ def _full_training(home: Path, name: str) -> Figures:
     history, today = _history(home)
     first, models = today - JUDGED_DAYS, []
     fit = seconds(lambda: models.append(fitted(name, history, last_training_day(history, first))))
-    judged = replay(models[0], history, thinned(history.baskets.returning(first, today), 20_000))
+    visits = thinned(history.baskets.returning(first, today), 20_000)
+    judged = replay(models[0], history, Targets.of_visits(history.baskets, visits))
     return {"fit": fit, "ndcg": float(judged.ndcg_at_10().mean())}
 
 
@@ -75,7 +76,7 @@ def training(shop: Shop) -> Iterator[Row]:
 
 def _paper_epoch(home: Path, build: type[Intention2Basket]) -> Figures:
     history, today = _history(home)
-    model = build(torch.device("cpu"))
+    model = build()
     model.epochs, model.most_baskets = 1, PAPER_BASKETS
     model.fit(TrainingContext(history, today - 1))  # so that neither pays for its imports
     return {"fit": seconds(lambda: model.fit(TrainingContext(history, today - 1)))}

@@ -8,7 +8,7 @@ import int2ba
 from benchmarks.servers import INT2BA, Airflow, running
 from benchmarks.speed.models import als, our_planning
 from benchmarks.speed.timing import Figures, Row, Shop, apart, medians, seconds, shown, times
-from int2ba.pipeline.job import STAGES
+from int2ba.pipeline.stages import STAGES
 from int2ba.store.home import Home
 
 

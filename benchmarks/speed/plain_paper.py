@@ -9,7 +9,7 @@ from torch import Tensor, cat, nn
 
 from int2ba.compute.arrays import Ints, row_numbers
 from int2ba.data.lists import ItemLists
-from int2ba.models.learning import TrainingContext
+from int2ba.data.targets import Targets
 from int2ba.models.papers.intention2basket import (
     DIM,
     MARGIN,
@@ -18,6 +18,7 @@ from int2ba.models.papers.intention2basket import (
     Intention2Basket,
 )
 from int2ba.models.papers.sequence import Known
+from int2ba.training.sampler import Sampler
 
 
 class PlainNetwork(nn.Module):
@@ -58,14 +59,17 @@ def _padded(bags: ItemLists) -> Tensor:
 class PlainPaper(Intention2Basket):
     name = "plain-paper"
 
-    def train_on(self, lesson: TrainingContext, known: Known, batches: list[Ints]) -> None:
-        baskets, net = lesson.history.baskets, PlainNetwork(len(known.items), self.intention_count)
+    def train_on(
+        self, sampler: Sampler, known: Known, targets: Targets, batches: list[Ints]
+    ) -> None:
+        net = PlainNetwork(len(known.items), self.intention_count)
         optimiser = torch.optim.Adam(net.parameters(), RATE)
         for chosen in batches:
-            context, real = known.context(baskets, baskets.visits_before(chosen), self.window)
-            true = _padded(known.targets(baskets, chosen))
+            batch = targets.take(chosen)
+            seen, real = known.past(batch.queries, self.window)
+            true = _padded(known.renumbered(batch.bought))
             false = torch.randint_like(true, 1, len(known.items) + 1) * (true > 0)
-            past = net.actions(_padded(context)).unflatten(0, real.shape)
+            past = net.actions(_padded(seen)).unflatten(0, real.shape)
             state = net(past, torch.from_numpy(real))
             worse_by = ((net.actions(false) - net.actions(true)) * state).sum(dim=(1, 2))
             optimiser.zero_grad()

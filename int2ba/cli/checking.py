@@ -107,11 +107,11 @@ def _show_statuses(statuses: list[Status]) -> None:
 
 
 def _show_rows(checked: Checked) -> None:
-    run = checked.run
-    if run.purchases:
+    found = checked.found
+    if found.purchases:
         say(
-            f"{run.rows_read:,} rows hold {run.purchases:,} purchases of {run.items:,} items by "
-            f"{run.customers:,} customers, from {run.first_day} to {run.last_day}."
+            f"{found.rows_read:,} rows hold {found.purchases:,} purchases of {found.items:,} items "
+            f"by {found.customers:,} customers, from {found.first_day} to {found.last_day}."
         )
     [lines] = step(checked.db, "check/lines")
     rows = [

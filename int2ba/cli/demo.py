@@ -14,6 +14,7 @@ from int2ba.pipeline.job import RunRequest, run_job
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Settings, Source
 from int2ba.store.home import Home
+from int2ba.store.records import required
 
 AS_OF = date(2017, 11, 7)  # a Tuesday with no holiday near it
 HOUSEHOLD = "1023"
@@ -41,7 +42,7 @@ def run_demo(folder: Path) -> None:
     command = "int2ba" if shutil.which("int2ba") else str(Path(sys.executable).with_name("int2ba"))
     views.say("\nData: The Complete Journey, by 84.51°: a year of groceries of 2,469 households.\n")
     views.show_plan(home, HOUSEHOLD)
-    views.show_accuracy(run)
+    views.show_accuracy(required(run.chosen))
     views.say(
         f"The report is in {home.report}\n"
         f"Try another household:\n  {shlex.join([command, 'show', '400', '--home', str(folder)])}\n"

@@ -16,9 +16,14 @@ from int2ba.cli.options import (
     Seed,
     Transactions,
 )
-from int2ba.settings import ModelName, TrainMode, accepted, load_settings
+from int2ba.models.registry import BUILT_IN
+from int2ba.settings import TrainMode, accepted, load_settings
 
 app = typer.Typer()
+
+MODEL_HELP = (
+    f"Use this model even if trend beats it: {', '.join(BUILT_IN)}, or one from another package."
+)
 
 
 @app.command()
@@ -38,9 +43,7 @@ def run(
     as_of: AsOf = None,
     home: HomeOption = None,
     config: Config = None,
-    model: Annotated[
-        ModelName | None, Option(help="Use this model even if trend beats it.")
-    ] = None,
+    model: Annotated[str | None, Option(help=MODEL_HELP)] = None,
     train: Annotated[TrainMode | None, Option(help="Default: auto")] = None,
     device: DeviceOption = None,
     seed: Seed = None,
@@ -63,14 +66,14 @@ def run(
     )
     from int2ba.pipeline.job import RunRequest, run_job
 
-    order = RunRequest(
+    request = RunRequest(
         as_of=as_of.date() if as_of else None,
         scheduled=scheduled,
         accept=accepted(accept or [], allow_shrink),
         deploy=deploy,
         asked_training=train,
     )
-    run_job(settings, order)
+    run_job(settings, request)
 
 
 @app.command()

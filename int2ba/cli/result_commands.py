@@ -21,7 +21,7 @@ def show(
     config: Config = None,
 ) -> None:
     """Show one customer's planned basket."""
-    views.show_plan(Home(load_settings(config, home=home).home), user)
+    views.show_plan(Home.for_reading(load_settings(config, home=home).home), user)
 
 
 @app.command()
@@ -29,7 +29,7 @@ def status(home: HomeOption = None, config: Config = None) -> None:
     """Show what is published and how the last runs went. Exits 1 if anything is amiss."""
     from int2ba.cli.status import show_status
 
-    if not show_status(Home(load_settings(config, home=home).home)):
+    if not show_status(Home.for_reading(load_settings(config, home=home).home)):
         raise typer.Exit(1)
 
 
@@ -43,7 +43,7 @@ def report(
     place = Home(load_settings(config, home=home).home)
     if output and (output.suffix.lower() not in (".html", ".htm") or output.is_dir()):
         raise typer.BadParameter("--output must be a file that ends in .html")
-    place.require_published()
+    place.require_releases()
     from int2ba.report.page import write_report
 
     with place.locked(wait=60):
@@ -64,5 +64,12 @@ def export(
     """Write the plans to a file for a mailing tool or a spreadsheet."""
     from int2ba.operations.export import export
 
-    export(Home(load_settings(config, home=home).home), file, top, basket_only, wide, overwrite)
+    export(
+        Home.for_reading(load_settings(config, home=home).home),
+        file,
+        top,
+        basket_only,
+        wide,
+        overwrite,
+    )
     views.say(str(file))

@@ -33,7 +33,8 @@ def deploy(home: HomeOption = None, config: Config = None) -> None:
     from int2ba.pipeline import deploy
 
     settings = load_settings(config, home=home)
-    Home(settings.home).require_published()
+    (place := Home(settings.home)).upgrade()
+    place.require_published()
     deploy.deploy(settings)
 
 

@@ -10,7 +10,7 @@ from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.kept import require_whole
 from int2ba.store.reading import opened
-from int2ba.store.records import Run
+from int2ba.store.records import Run, required
 
 RECENT_RUNS = 10
 
@@ -21,15 +21,16 @@ def show_status(home: Home) -> bool:
     if not runs and not live.releases:
         raise Int2BaError(f"Nothing has run in {home.root}. Start with `int2ba run`.")
     if runs and home.was_killed(runs[-1]):
-        runs[-1].status = "interrupted"
+        runs[-1] = runs[-1].changed(status="interrupted")
     for published in (run for run in runs if run.id in live.releases[-1:]):
+        found, chosen = required(published.extracted), required(published.chosen)
         say(
-            f"Published: plans for {published.customers:,} customers on {published.as_of}, "
-            f"by {published.model_version}, in {home.results}\n{published.reason}\n"
+            f"Published: plans for {found.customers:,} customers on {published.as_of}, "
+            f"by {chosen.model_version}, in {home.results}\n{chosen.reason}\n"
         )
         if live.held:
             say("Training is on hold since a rollback. Resume with `int2ba run --train full`.\n")
-        show_accuracy(published)
+        show_accuracy(chosen)
     table(
         ["Run", "Started (UTC)", "As of", "Status", "Training", "Model version", "Seconds"],
         map(_row, runs[-RECENT_RUNS:]),
@@ -50,8 +51,8 @@ def _row(run: Run) -> list[object]:
         f"{run.started_at:%Y-%m-%d %H:%M}",
         run.as_of,
         run.status + (f" in {run.stage}" if run.stage else ""),
-        run.training,
-        run.model_version,
+        run.trained and run.trained.mode,
+        run.chosen and run.chosen.model_version,
         f"{sum(run.seconds.values()):.0f}",
     ]
 
@@ -98,7 +99,10 @@ def _endpoint(home: Home, runs: list[Run]) -> Iterator[str]:
         say(f"The endpoint answers with the published run, as version {served}.")
         return
     lag = f"The endpoint answers with version {served}, not the published run. Run `int2ba deploy`."
-    if any(run.id == live.releases[-1] and not run.deploy for run in runs) and not live.undone:
+    if (
+        any(run.id == live.releases[-1] and not run.request.deploy for run in runs)
+        and not live.undone
+    ):
         say(lag)
     else:
         yield lag

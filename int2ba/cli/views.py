@@ -13,7 +13,7 @@ from int2ba.errors import Int2BaError
 from int2ba.ids import customer_id
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
-from int2ba.store.records import Run
+from int2ba.store.stage_results import Chosen
 from int2ba.terminal import printable, stdout
 
 
@@ -55,15 +55,19 @@ def show_plan(home: Home, user: str) -> None:
     )
 
 
-def show_accuracy(run: Run) -> None:
-    if not run.held_out_baskets:
+def show_accuracy(chosen: Chosen) -> None:
+    if not (found := chosen.held_out):
         return
-    say(f"Accuracy on {run.held_out_baskets:,} recent baskets that the model was not trained on")
+    say(f"Accuracy on {found.baskets:,} recent baskets that the model was not trained on")
     table(
         ["", "NDCG@10", "Recall@10"],
         [
-            [run.model, f"{run.ndcg_at_10:.3f}", f"{run.recall_at_10:.3f}"],
-            ["buy-again", f"{run.buy_again_ndcg_at_10:.3f}", f"{run.buy_again_recall_at_10:.3f}"],
+            [chosen.model, f"{found.ndcg_at_10:.3f}", f"{found.recall_at_10:.3f}"],
+            [
+                "buy-again",
+                f"{found.buy_again_ndcg_at_10:.3f}",
+                f"{found.buy_again_recall_at_10:.3f}",
+            ],
         ],
     )
 

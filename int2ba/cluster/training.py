@@ -13,8 +13,8 @@ from torch import distributed
 
 from int2ba.cluster.jobs import noting_faults
 from int2ba.models.training_job import Training
-from int2ba.models.versions import save_model
-from int2ba.training.loop import ProcessGroup
+from int2ba.models.versions import save_version
+from int2ba.training.process_group import ProcessGroup
 
 RESTARTS = 2  # after a worker is lost; training then begins again, and ends with the same weights
 
@@ -29,19 +29,19 @@ class MeetingByFile(TorchConfig):
 
 def _work(config: dict[str, Any]) -> None:
     work, context = config["work"], ray_train.get_context()
-    team = ProcessGroup(context.get_world_rank(), context.get_world_size())
+    group = ProcessGroup(context.get_world_rank(), context.get_world_size())
     meeting = config["storage"] / broadcast_from_rank_zero(uuid.uuid4().hex)
     backend = "nccl" if work.device == "cuda" else "gloo"
-    store = distributed.FileStore(str(meeting), team.size)
-    distributed.init_process_group(backend, store=store, rank=team.rank, world_size=team.size)
+    store = distributed.FileStore(str(meeting), group.size)
+    distributed.init_process_group(backend, store=store, rank=group.rank, world_size=group.size)
     with noting_faults(config["folder"]):
-        model = work.carry_out(team)
+        model = work.carry_out(group)
     distributed.destroy_process_group()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch) / "version"
-        if team.rank == 0:
-            save_model(model, work.manifest, folder)
-        ray_train.report({}, None if team.rank else ray_train.Checkpoint.from_directory(folder))
+        if group.rank == 0:
+            save_version(model, work.manifest, folder)
+        ray_train.report({}, None if group.rank else ray_train.Checkpoint.from_directory(folder))
 
 
 def train(work: Training, workers: int, folder: Path) -> None:

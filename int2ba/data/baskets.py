@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from int2ba.compute.arrays import Flags, Floats, Ints, compiled, offsets, spans
+from int2ba.compute.arrays import Flags, Floats, Ints, offsets, spans
 
 # An outsize basket is this many times the size of the shop's large ones, and no usual size either.
 OUTSIZE_TIMES, NEVER_OUTSIZE = 5, 100
@@ -70,34 +70,8 @@ class Baskets(NamedTuple):
     def owners(self, baskets: Ints) -> Ints:
         return np.searchsorted(self.start, baskets, side="right") - 1
 
-    def visits_before(self, baskets: Ints, days: Ints | None = None) -> "Visits":
-        """What was known of these baskets' customers the night before them, or before `days`."""
-        customer = self.owners(baskets)
-        first, end = self.start[customer], baskets.astype(np.int64)
-        while days is not None and (late := (end > first) & (self.day[end - 1] >= days)).any():
-            end -= late
-        return Visits(customer, first, end)
-
     def next_visits(self, customers: Ints) -> "Visits":
         return Visits(customers, self.start[customers], self.start[customers + 1])
-
-    def contain(self, baskets: Ints, row: Ints, item: Ints) -> Flags:
-        """Whether each `item` is in the basket `baskets[row]`."""
-        return _contain(
-            self.line_start[baskets], self.line_start[baskets + 1], self.item, row, item
-        )
-
-
-@compiled
-def _contain(first: Ints, end: Ints, sold: Ints, row: Ints, item: Ints) -> Flags:
-    found = np.empty(len(item), np.bool_)
-    for n in range(len(item)):
-        low, size = first[row[n]], end[row[n]] - first[row[n]]
-        while size > 1:
-            half = size // 2
-            low, size = low + half * (sold[low + half] <= item[n]), size - half
-        found[n] = sold[low] == item[n]
-    return found
 
 
 class Visits(NamedTuple):
@@ -109,6 +83,13 @@ class Visits(NamedTuple):
 
     def take(self, rows: Ints | slice) -> "Visits":
         return Visits(self.customer[rows], self.first[rows], self.end[rows])
+
+    def before(self, baskets: Baskets, days: Ints) -> "Visits":
+        """With only the baskets that were known on the night before each of these days."""
+        end = self.end.copy()
+        while (late := (end > self.first) & (baskets.day[end - 1] >= days)).any():
+            end -= late
+        return self._replace(end=end)
 
     def mean_size(self, baskets: Baskets) -> Floats:
         lines = baskets.line_start[self.end] - baskets.line_start[self.first]

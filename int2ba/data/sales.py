@@ -35,7 +35,7 @@ class Sales(NamedTuple):
         sold = np.bincount(baskets.item, minlength=items)
         basket_start = offsets(sold - np.bincount(baskets.item[outsize], minlength=items))
         with ThreadPoolExecutor(1) as pool:  # each of these loops mostly waits on memory
-            gaps = pool.submit(repeat_gaps, baskets, items)
+            gaps = pool.submit(_repeat_gaps, baskets, items)
             holders = pool.submit(_holders, baskets, by_day, basket_start)
             start = offsets(_count_days(baskets, by_day, items))
             day, totals = _add_up(baskets, by_day, gaps.result(), start)
@@ -147,7 +147,7 @@ def _holders(baskets: Baskets, by_day: Ints, start: Ints) -> Ints:
 
 
 @compiled
-def repeat_gaps(baskets: Baskets, items: int) -> Ints:
+def _repeat_gaps(baskets: Baskets, items: int) -> Ints:
     """(lines,) days since the same customer last bought the item; 0 the first time."""
     gaps = np.zeros(len(baskets.item), np.int32)
     last_basket = np.full(items, -1, np.int64)

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from int2ba.compute.arrays import Ints, offsets
+from int2ba.compute.arrays import Ints
 from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.days import day_date, day_number
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.endpoint.request import Request
 from int2ba.errors import UsageError
 from int2ba.ids import customer_id
@@ -72,8 +73,8 @@ def answers(release: Release, questions: Sequence[Question]) -> list[dict[str, A
             replies[number] = {
                 "user_id": request.user_id,
                 "as_of": str(run.as_of),
-                "model_version": FALLBACK if way.stranger else run.model_version,
-                "source": FALLBACK if way.stranger else run.source,
+                "model_version": FALLBACK if way.stranger else release.chosen.model_version,
+                "source": FALLBACK if way.stranger else release.chosen.source,
                 "items": items[: request.k],
             }
     return [replies[number] for number in range(len(questions))]
@@ -89,18 +90,14 @@ def _plans(release: Release, way: Way, questions: list[Question]) -> Plans:
     else:
         baskets = release.history.baskets
         visits = baskets.next_visits(customers)
-    carts = _lists([q.cart for q in questions]) if way.with_cart else None
-    planner = release.stranger_planner if way.stranger else release.planner
+    carts = ItemLists.of([q.cart for q in questions]) if way.with_cart else None
     start, ruled = release.rules.excluded(np.array([q.ruled for q in questions]))
-    barred = [
-        np.concatenate([ruled[start[n] : start[n + 1]], q.cart, q.exclude])
-        for n, q in enumerate(questions)
-    ]
-    return planner.plan(baskets, visits, k, _lists(barred), carts)
-
-
-def _lists(items: list[Ints]) -> ItemLists:
-    return ItemLists(offsets(np.array([len(some) for some in items])), np.concatenate(items))
+    excluded = ItemLists.of(
+        [np.append(ruled[start[n] : start[n + 1]], q.exclude) for n, q in enumerate(questions)]
+    )
+    day = np.full(len(questions), release.run.day)
+    planner = release.stranger_planner if way.stranger else release.planner
+    return planner.plan(Queries(baskets, visits, day, carts, excluded=excluded), k)
 
 
 def _known_items(release: Release, ids: list[str]) -> Ints:

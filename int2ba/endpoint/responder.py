@@ -24,7 +24,7 @@ class Responder:
     def __init__(self, home_folder: Path, version: str) -> None:
         torch.set_num_threads(1)  # a batch is too small to share out; workers use the cores
         keep_freed_memory()
-        home = Home(home_folder)
+        home = Home.for_reading(home_folder)
         release = self._release = Release(home, home.run(Live.run_of(version)))
         # Each path once, so that no client waits for code to compile or a file to open.
         customer = release.history.customers[0]

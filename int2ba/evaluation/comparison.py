@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from int2ba.compute.arrays import Flags, Ints, row_numbers
-from int2ba.data.baskets import Baskets
-from int2ba.data.sales import repeat_gaps
+from int2ba.compute.arrays import Ints
+from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import METRICS, paired_gain
 
 CUTS = (5, 10, 20)
@@ -15,31 +14,21 @@ CONFIDENCE = 1.96  # standard errors, for 95%
 
 
 def compare(
-    baskets: Baskets, items: int, targets: Ints, planned: Mapping[str, Ints], against: str
+    targets: Targets, planned: Mapping[str, Ints], against: str
 ) -> Iterator[dict[str, Any]]:
     """One row for each kind of item, metric and model. `planned` are (targets, ranks) items.
 
     "repeat" and "new" keep the same lists, but count only the true items that the customer had or
     had not bought before, over the baskets that hold any.
     """
-    start, lines = baskets.lines(targets)
-    owner, is_repeat = row_numbers(start), repeat_gaps(baskets, items)[lines] > 0
-    truth = (owner.astype(np.int64) << 32) + baskets.item[lines]
-    visit = np.arange(len(targets))[:, None] << 32
-    kinds: dict[str, Flags] = {
-        "all": np.ones(len(lines), np.bool_),
-        "repeat": is_repeat,
-        "new": ~is_repeat,
-    }
+    bought, is_repeat = targets.bought, targets.repeats()
+    kinds = {"all": bought, "repeat": bought.keep(is_repeat), "new": bought.keep(~is_repeat)}
     for kind, counted in kinds.items():
-        sizes = np.bincount(owner[counted], minlength=len(targets))
-        judged = sizes > 0
+        sizes, judged = counted.sizes, counted.sizes > 0
         if not judged.any():
             continue
-        customer = baskets.owners(targets[judged])
-        hits = {
-            name: np.isin(visit + lists, truth[counted])[judged] for name, lists in planned.items()
-        }
+        customer, of_kind = targets.customer[judged], Targets(targets.queries, counted)
+        hits = {name: of_kind.hits(lists)[judged] for name, lists in planned.items()}
         for metric, measure in METRICS.items():
             for k in CUTS:
                 values = {name: measure(hit, sizes[judged], k) for name, hit in hits.items()}

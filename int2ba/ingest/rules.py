@@ -1,7 +1,5 @@
 """Gathers what is barred from the settings, the item file and the exclusions file."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,8 +15,7 @@ from int2ba.ids import item_id
 from int2ba.planning.bars import Bars, less, united
 from int2ba.planning.exclusions import GROUPS, LINES, barred_groups, group_numbers, no_groups
 from int2ba.planning.rules import ONLY, Rules
-
-Warn = Callable[[str], None]
+from int2ba.store.records import Warn
 
 
 def blocks_in(chosen: settings.Rules) -> Bars:

@@ -2,22 +2,26 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+import torch
 
 from int2ba.compute.arrays import Flags, Floats, Ints, offsets
 from int2ba.compute.blocks import BLOCK
-from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
-from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
+from int2ba.training.context import TrainingContext
+
+CPU = torch.device("cpu")
 
 
 class Scores(NamedTuple):
-    """The items worth considering for each visit."""
+    """The items worth considering for each query."""
 
-    start: Ints  # (visits + 1,)
-    item: Ints  # distinct within a visit
+    start: Ints  # (queries + 1,)
+    item: Ints  # distinct within a query
     score: Floats  # roughly log-odds of a purchase; calibration does the rest
 
     @classmethod
@@ -27,19 +31,21 @@ class Scores(NamedTuple):
         return cls(offsets(sizes), np.concatenate(items), np.concatenate(scores))
 
 
-# The last argument is each visit's cart. A model may ignore it; the planner leaves its items out.
-Scorer = Callable[[Baskets, Visits, ItemLists | None], Scores]
+Scorer = Callable[[Queries], Scores]
 
 
 class Model(ABC):
     name: str
 
-    @abstractmethod
-    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
-        """Scores `eligible` items for visits on `today`. It must read no later sale.
+    def __init__(self, device: torch.device = CPU) -> None:
+        self.device = device
 
-        The scorer takes the baskets as an argument, since a request may bring its own. Several
-        threads may call it at once.
+    @abstractmethod
+    def scorer(self, history: History, today: int, offered: Flags) -> Scorer:
+        """For queries on `today`. It must read no later sale, and may be called by several threads.
+
+        It scores a query's `among` as far as it can, or else its own choice of the `offered` items.
+        It may ignore carts and exclusions: the planner leaves their items out.
         """
 
     def block(self, customers: int) -> int:
@@ -53,3 +59,27 @@ class Model(ABC):
     def intentions(self, history: History) -> Ints | None:
         """(items,) the main intention behind each item, or -1, in models that have them."""
         return None
+
+
+class Learner(Model):
+    """A model that is trained, and keeps what it has learned in files of its own."""
+
+    # Those that it reads, in order. A loaded model has the ones that it was trained with.
+    features: tuple[str, ...] = ()
+
+    @abstractmethod
+    def fit(self, context: TrainingContext) -> None:
+        """Trains from scratch, or goes on from what it has learned if `context.since` is set."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Writes any files but manifest.json into an empty folder. Nothing may be pickled."""
+
+    @abstractmethod
+    def load(self, folder: Path) -> None:
+        """The inverse of `save`. It reads everything, since the folder may then be pruned."""
+
+    @classmethod
+    @abstractmethod
+    def forget(cls, folder: Path, user_id: str) -> None:
+        """Removes a customer from the saved files. It may be killed, and is then repeated."""

@@ -1,4 +1,4 @@
-"""One night's training, described so that this process or a team elsewhere can carry it out."""
+"""One night's training, described so that this process or a group elsewhere can carry it out."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,16 +7,11 @@ import torch
 
 from int2ba.data.days import day_of
 from int2ba.data.history import History
-from int2ba.models.learning import Learner, Progress, TrainingContext, silently
-from int2ba.models.registry import LEARNERS
-from int2ba.models.versions import Manifest, load_learner, read_manifest
-from int2ba.training.loop import ALONE, ProcessGroup
-
-FULL_TRAINING_EVERY = 28  # days, under --train auto
-
-
-def full_training_is_due(fully_trained_through: int | None, through: int) -> bool:
-    return fully_trained_through is None or through - fully_trained_through >= FULL_TRAINING_EVERY
+from int2ba.models.interface import Learner
+from int2ba.models.manifest import Manifest
+from int2ba.models.versions import load_learner, new_learner
+from int2ba.training.context import Progress, TrainingContext, silently
+from int2ba.training.process_group import ALONE, ProcessGroup
 
 
 @dataclass(frozen=True)
@@ -26,12 +21,13 @@ class Training:
     parent: Path | None  # the version to fine-tune
     device: str
 
-    def carry_out(self, team: ProcessGroup = ALONE, progress: Progress = silently) -> Learner:
+    def carry_out(self, group: ProcessGroup = ALONE, progress: Progress = silently) -> Learner:
         device, wanted = torch.device(self.device), self.manifest
-        model = load_learner(self.parent, device) if self.parent else LEARNERS[wanted.model](device)
-        since = day_of(read_manifest(self.parent).trained_through) if self.parent else None
-        through = day_of(wanted.trained_through)
-        model.fit(
-            TrainingContext(History.load(self.history), through, since, wanted.seed, progress, team)
-        )
+        if self.parent:
+            model = load_learner(self.parent, device)
+            since = day_of(Manifest.read(self.parent).trained_through)
+        else:
+            model, since = new_learner(wanted.model, device), None
+        history, through = History.load(self.history), day_of(wanted.trained_through)
+        model.fit(TrainingContext(history, through, since, wanted.seed, progress, group))
         return model

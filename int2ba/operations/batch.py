@@ -6,8 +6,9 @@ import numpy as np
 
 from int2ba.compute.arrays import Ints
 from int2ba.store.plans import StoredPlans, save_plans
-from int2ba.store.records import Run
+from int2ba.store.records import Warn
 from int2ba.store.release import Release
+from int2ba.store.stage_results import Planned
 from int2ba.terminal import progress
 
 
@@ -21,7 +22,7 @@ def basket_sizes(plans: Path, customers: int) -> Ints:
     return np.concatenate([part.size for _, part in StoredPlans(plans, customers)])
 
 
-def count_empty(run: Run, sizes: Ints) -> None:
-    run.empty_plans = int((sizes == 0).sum())
-    if run.empty_plans:
-        run.warn(f"The rules leave no item to plan for {run.empty_plans:,} customers.")
+def summed_up(sizes: Ints, warn: Warn) -> Planned:
+    if empty := int((sizes == 0).sum()):
+        warn(f"The rules leave no item to plan for {empty:,} customers.")
+    return Planned(empty_plans=empty)

@@ -23,7 +23,8 @@ from int2ba.database import connect, literal, step
 from int2ba.endpoint.server import servers_of
 from int2ba.errors import DamagedError, Int2BaError, UsageError
 from int2ba.ids import customer_id
-from int2ba.models.versions import erase_token
+from int2ba.models.manifest import require_whole_version
+from int2ba.models.versions import forget_in_version
 from int2ba.operations.switching import bring_to_live, go_live
 from int2ba.planning.bars import NONE, united
 from int2ba.planning.plans import Plans
@@ -32,7 +33,7 @@ from int2ba.settings import Settings
 from int2ba.store import results, unfinished
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home, RunFolder
-from int2ba.store.kept import Kept, latest_kept, require_weights, whole_releases
+from int2ba.store.kept import Kept, latest_kept, whole_releases
 from int2ba.store.plans import save_plans
 from int2ba.store.pruning import prune
 from int2ba.store.recovery import settle
@@ -89,16 +90,16 @@ def finish_forgetting(home: Home) -> None:
     sweep()  # and the copies of a `check` or `evaluate` that was killed
     for folder in home.root.glob("models/*"):
         try:
-            require_weights(folder)
+            require_whole_version(folder)
         except DamagedError:
             remove(folder)
-        for user in users if folder.exists() else ():
-            erase_token(folder, f"user_id:{user}")
+        else:
+            forget_in_version(folder, users)
     _revise_releases(home, pa.array(users, pa.large_string()))
     bring_to_live(home)
     _await_strays(home)
     prune(home)  # again, now that the endpoint has let go of the old files
-    results.swap_in(home, live := home.live())
+    results.swap_in(home, live := home.live(), log.warning)
     for file in home.root.glob("set-aside/*.duckdb"):
         _delete_from(file, users)
     current = set(map(live.version, live.releases))
@@ -180,7 +181,7 @@ def _revise_releases(home: Home, users: pa.Array) -> None:
         if run_id != current
         and not pc.all(pc.is_in(Kept.open(home, run_id).history.customers.ids, users)).as_py()
     ]
-    live = live.model_copy(update={"releases": [*earlier, current]})
+    live = live.changed(releases=[*earlier, current])
     go_live(home, revise(home, live, partial(_copy_without, users)))
 
 

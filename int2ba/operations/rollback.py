@@ -14,7 +14,7 @@ from int2ba.data.catalogue import Catalogue
 from int2ba.data.history import History
 from int2ba.errors import Int2BaError
 from int2ba.ingest.rules import blocks_in
-from int2ba.operations.batch import basket_sizes, count_empty, plan_everyone
+from int2ba.operations.batch import basket_sizes, plan_everyone, summed_up
 from int2ba.operations.forget import finish_forgetting_if_possible
 from int2ba.operations.switching import go_live
 from int2ba.planning.bars import NONE, Bars, less
@@ -24,7 +24,7 @@ from int2ba.settings import Settings
 from int2ba.store import unfinished
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.kept import Kept, require_whole, whole_releases
-from int2ba.store.records import Live, now
+from int2ba.store.records import Live, now, required
 from int2ba.store.recovery import settle
 from int2ba.store.release import Release
 from int2ba.store.revising import revise
@@ -51,14 +51,16 @@ def rollback(settings: Settings, undo: Undo) -> None:
             settle(home)
             finish_forgetting_if_possible(home, despite_damage=False)
         if undone:
-            changes = {"held": True, "undone": undone, "rollback_key": undo.key}
-            live = home.live().model_copy(update=changes | {"releases": _earlier(home)})
+            live = home.live().changed(
+                releases=_earlier(home), held=True, undone=undone, rollback_key=undo.key
+            )
             live = _keeping_bars(home, live, Kept.open(home, undone), blocks_in(settings.rules))
             unfinished.begin_rollback(home, undone)
             go_live(home, live)
         restored = home.require_published()
     done = f"Undid run {undone}" if undone else "That rollback was made before"
-    log.info(f"{done}. The plans are those for {restored.as_of}, by {restored.model_version}.")
+    version = required(restored.chosen).model_version
+    log.info(f"{done}. The plans are those for {restored.as_of}, by {version}.")
     if home.live().held:
         log.info("Training is on hold until you start a run by hand with --train full or finetune.")
 
@@ -126,10 +128,13 @@ def _keeping_bars(home: Home, live: Live, later: Kept, blocks: Bars) -> Live:
         outlook = map_table(old.folder.outlook).drop_columns("basket_size")
         save_table(new.outlook, outlook.append_column("basket_size", [sizes]))
         shutil.copyfile(old.folder.item_intentions, new.item_intentions)
-        count_empty(old.run, sizes)
 
     revised = revise(home, live, rewrite)
-    home.save(old.run)
+    warnings: list[str] = []
+    sizes = basket_sizes(home.folder(old.run, revised).plans, len(history.customers))
+    home.save(old.run.changed(planned=summed_up(sizes, warnings.append)).warned(warnings))
+    for warning in warnings:
+        log.warning(warning)
     return revised
 
 

@@ -6,31 +6,27 @@ from int2ba.atomic import remove
 from int2ba.store import results, unfinished
 from int2ba.store.home import Home
 from int2ba.store.pruning import prune
-from int2ba.store.records import Live, now
+from int2ba.store.records import Live, Warn, now
 
 log = logging.getLogger(__name__)
 
 
-def go_live(home: Home, live: Live) -> list[str]:
-    """Switches the home to the last of `live`'s releases. Returns any warnings."""
+def go_live(home: Home, live: Live, warn: Warn = log.warning) -> None:
+    """Switches the home to the last of `live`'s releases."""
     from int2ba.report.page import write_report  # late: a deploy needs no compiled code
 
     if live.releases[-1:] != home.live().releases[-1:]:
-        live = live.model_copy(update={"changed_at": now()})
-    records = {run.id: run for run in home.runs()}
-    for record in records.values():
-        record.status = live.status_of(record)
+        live = live.changed(changed_at=now())
+    records = {run.id: live.applied_to(run) for run in home.runs()}
     live = results.build(home, live, records[live.releases[-1]], list(records.values()))
     remove(home.report)  # better none than one that outlives what it shows
-    warnings = results.swap_in(home, live)
+    results.swap_in(home, live, warn)
     home.save(records.get(live.undone or "") or records[live.releases[-1]])
     prune(home)
     try:
         write_report(home, home.report)
     except Exception as error:  # the plans are live, and must go on to the endpoint
-        warnings.append(f"The report could not be written: {error}")
-        log.warning(warnings[-1])
-    return warnings
+        warn(f"The report could not be written: {error}")
 
 
 def deploy_live(home: Home) -> None:

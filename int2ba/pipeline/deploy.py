@@ -3,8 +3,7 @@
 from int2ba.operations.switching import deploy_live
 from int2ba.settings import Settings
 from int2ba.store.home import Home
-from int2ba.store.records import Run
 
 
-def deploy(settings: Settings, run: Run | None = None) -> None:
+def deploy(settings: Settings) -> None:
     deploy_live(Home(settings.home))

@@ -19,7 +19,8 @@ from int2ba.settings import Settings
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.kept import Kept, latest_kept
-from int2ba.store.records import Run
+from int2ba.store.records import Request, Run, Warn
+from int2ba.store.stage_results import Extracted
 
 log = logging.getLogger(__name__)
 
@@ -29,48 +30,48 @@ AHEAD = timedelta(days=2)  # tomorrow, in any time zone
 NO_CATALOGUE = pa.schema(dict.fromkeys(("item_id", *GROUPS), pa.string())).empty_table()
 
 
-def extract(settings: Settings, run: Run) -> None:
+def extract(settings: Settings, run: Run, warn: Warn) -> Extracted:
     home = Home(settings.home)
     folder, published = home.folder(run), latest_kept(home)
     if home.live().releases[-1:] != ([published.run.id] if published else []):
         other = f"run {published.run.id}" if published else "nothing"
-        run.warn(f"The published run's files are damaged, so tonight is compared with {other}.")
+        warn(f"The published run's files are damaged, so tonight is compared with {other}.")
     with building(folder.extract) as path, new_database(path) as db:
-        read_rows(db, settings, run, Forgotten.of(home), path.parent)
+        read_rows(db, settings, Forgotten.of(home), path.parent, warn)
         as_of = _day_to_plan(db, settings, run, published.run.as_of if published else None)
-        make_tables(db, settings, run, as_of, published)
-        if run.purchases:
-            night = measure_night(db, settings, run, as_of, published)
+        found = make_tables(db, settings, run.request, as_of, published).changed(as_of=as_of)
+        if found.purchases:
+            night = measure_night(db, settings, run.request, as_of, published, warn)
             with building(folder.history) as made:
                 night.history.save(made)
                 rules = made / folder.rules.name
                 rules_for(night.history, settings.rules, night.bars).save(rules)
                 night.bars.save(rules)
-    run.as_of = as_of
     log.info(
-        f"Read {run.rows_read:,} rows: {run.purchases:,} purchases of {run.items:,} items by "
-        f"{run.customers:,} customers. Planning for {as_of}."
+        f"Read {found.rows_read:,} rows: {found.purchases:,} purchases of {found.items:,} items by "
+        f"{found.customers:,} customers. Planning for {as_of}."
     )
-    if run.left_out:
-        log.info("Left out: " + ", ".join(f"{n:,} {why}" for why, n in run.left_out.items()) + ".")
+    if left_out := ", ".join(f"{n:,} {why}" for why, n in found.left_out.items()):
+        log.info(f"Left out: {left_out}.")
+    return found
 
 
 def read_rows(
-    db: Connection, settings: Settings, run: Run, forgotten: Forgotten, scratch: Path
+    db: Connection, settings: Settings, forgotten: Forgotten, scratch: Path, warn: Warn
 ) -> Account:
     account = read_source(db, settings, scratch)
     settle_lines(db, account, settings.source, forgotten)
     for warning in account.warnings(settings.source.not_bought):
-        run.warn(warning)
+        warn(warning)
     for name, why in account.passed_over.items():
         log.info(f"Passed over {name}: {why}.")
     return account
 
 
 def make_tables(
-    db: Connection, settings: Settings, run: Run, as_of: date, published: Kept | None
-) -> None:
-    """The purchases and the items. Their counts go into the run's record."""
+    db: Connection, settings: Settings, request: Request, as_of: date, published: Kept | None
+) -> Extracted:
+    """The purchases and the items."""
     group_purchases(db, settings.source, as_of)
     if fast := sum(row["found_by"] == "pace" for row in step(db, "check/stand_ins")):
         log.info(
@@ -86,18 +87,18 @@ def make_tables(
     if published and settings.source.items:
         known = published.history.catalogue.table.filter(published.history.has_sold)
     db.register("published_items", known)
-    barred, keep = settings.rules.blocked_categories, "shrink" not in run.accept
+    barred, keep = settings.rules.blocked_categories, "shrink" not in request.accept
     step(db, "extract/items", barred=barred, keep_groups=keep)
-    for name, value in step(db, "extract/summary")[0].items():
-        setattr(run, name, value)
+    accepted = published.accepted if published else {}
+    return Extracted(**step(db, "extract/summary")[0], accepted=accepted)
 
 
 def _day_to_plan(db: Connection, settings: Settings, run: Run, published: date | None) -> date:
     """Never one before the published day, unless that is yet to come."""
-    as_of = run.as_of or _default_as_of(db, settings, run.today)
+    as_of = run.as_of or _default_as_of(db, settings, run.request.today)
     if not published or published <= as_of or published > run.started_at.date() + AHEAD:
         return as_of
-    if not run.as_of and published <= run.today + AHEAD:
+    if not run.as_of and published <= run.request.today + AHEAD:
         return published
     raise Int2BaError(
         f"This run would plan for {as_of}, but plans for {published} are already "

@@ -11,74 +11,82 @@ from int2ba.compute.arrays import Floats, Ints
 from int2ba.compute.devices import choose_device
 from int2ba.data.days import day_number
 from int2ba.data.history import History
+from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import paired_gain, reliability
-from int2ba.evaluation.replay import replay_together
-from int2ba.models.baselines.counting import BuyAgain
-from int2ba.models.registry import DEFAULT, FALLBACK, UNTRAINED
-from int2ba.models.versions import load_model
+from int2ba.evaluation.replay import Replay, replay_together
+from int2ba.models.baselines.counting import BuyAgain, Trend
+from int2ba.models.interface import Learner
+from int2ba.models.registry import DEFAULT, FALLBACK, model_class
+from int2ba.models.versions import load_version
+from int2ba.planning.calibration import Calibration
 from int2ba.settings import Settings
 from int2ba.store.home import Home
 from int2ba.store.kept import live_weights
-from int2ba.store.records import Bin, Run
+from int2ba.store.records import Run, required
+from int2ba.store.stage_results import Bin, Chosen, HeldOut
 from int2ba.training.holdout import thinned
 
 log = logging.getLogger(__name__)
 
+MOST_STRANGERS = 2000
 NOISE = 2.0  # standard errors by which a model may trail and still not count as worse
 
 Role = Literal["new", "live", "trend"]
 CALLED: dict[Role, str] = {"new": "the new model", "live": "the live model", "trend": "trend"}
 
 
-def gate(settings: Settings, run: Run) -> None:
-    home, name = Home(settings.home), settings.model or DEFAULT
+def gate(settings: Settings, run: Run) -> Chosen:
+    home, name, trained = Home(settings.home), settings.model or DEFAULT, required(run.trained)
     history = History.load(home.folder(run).history)
     baskets, device = history.baskets, choose_device(settings.device)
-    assert run.held_out_from is not None
-    first_day = day_number(run.held_out_from)
-    targets = thinned(baskets.returning(first_day, run.day - 1))
+    first_day = day_number(required(trained.held_out_from))
+    targets = Targets.of_visits(baskets, thinned(baskets.returning(first_day, run.day - 1)))
 
-    run.weights, _ = live_weights(home)
+    weights, _ = live_weights(home)
     offered: dict[Role, str | None] = {
-        "new": run.new_version,
-        "live": name if name in UNTRAINED else run.weights.get(name),
+        "new": trained.new_version,
+        "live": weights.get(name) if issubclass(model_class(name), Learner) else name,
         "trend": FALLBACK,
     }
     versions = {role: version for role, version in offered.items() if version}
     judged = list(dict.fromkeys([*versions.values(), BuyAgain.name]))
     # A stranger's plan is calibrated on the first baskets of the held-out days' new customers.
     firsts = baskets.ordinary(baskets.start[:-1][baskets.day[baskets.start[:-1]] >= first_day])
-    trials = [(load_model(home.model(version), device), targets) for version in judged]
-    *played, strangers = replay_together(
-        [*trials, (UNTRAINED[FALLBACK](), thinned(firsts, 2000))], history
-    )
+    trials = [(load_version(home.model(version), device), targets) for version in judged]
+    trials.append((Trend(), Targets.of_visits(baskets, thinned(firsts, MOST_STRANGERS))))
+    *played, strangers = replay_together(trials, history)
     replays = dict(zip(judged, played, strict=True))
     ndcg = {role: replays[version].ndcg_at_10() for role, version in versions.items()}
-    run.decision, run.reason = decide(ndcg, baskets.owners(targets), named=bool(settings.model))
+    decision, reason = decide(ndcg, targets.customer, named=bool(settings.model))
+    log.info(reason)
 
-    run.model_version = versions[run.decision]
-    run.model = FALLBACK if run.decision == "trend" else name
-    run.source = FALLBACK if run.decision == "trend" else "model"
-    if run.decision == "new":
-        run.weights[name] = run.model_version
-
-    chosen = replays[run.model_version]
-    calibration = chosen.calibration()
-    bins = reliability(calibration.probability(chosen.ranked, chosen.customer), chosen.hit)
-    run.calibration, run.held_out_reliability = (
-        asdict(calibration),
-        list(map(Bin.model_validate, bins)),
+    version = versions[decision]
+    calibration = replays[version].calibration()
+    return Chosen(
+        model=FALLBACK if decision == "trend" else name,
+        model_version=version,
+        source=FALLBACK if decision == "trend" else "model",
+        decision=decision,
+        reason=reason,
+        weights=weights | {name: version} if decision == "new" else weights,
+        calibration=asdict(calibration),
+        stranger_calibration=asdict(strangers.calibration()),
+        held_out=_held_out(replays, version, calibration) if len(targets) else None,
     )
-    run.stranger_calibration = asdict(strangers.calibration())
 
-    run.held_out_baskets = len(targets)
-    if len(targets):
-        run.ndcg_at_10 = float(chosen.ndcg_at_10().mean())
-        run.recall_at_10 = float(chosen.recall_at_10().mean())
-        run.trend_ndcg_at_10 = float(ndcg["trend"].mean())
-        run.buy_again_ndcg_at_10 = float(replays[BuyAgain.name].ndcg_at_10().mean())
-        run.buy_again_recall_at_10 = float(replays[BuyAgain.name].recall_at_10().mean())
-    log.info(run.reason)
+
+def _held_out(replays: Mapping[str, Replay], version: str, calibration: Calibration) -> HeldOut:
+    chosen, again = replays[version], replays[BuyAgain.name]
+    bins = reliability(chosen.probability(calibration), chosen.hit)
+    return HeldOut(
+        baskets=len(chosen.targets),
+        ndcg_at_10=chosen.ndcg_at_10().mean(),
+        recall_at_10=chosen.recall_at_10().mean(),
+        trend_ndcg_at_10=replays[FALLBACK].ndcg_at_10().mean(),
+        buy_again_ndcg_at_10=again.ndcg_at_10().mean(),
+        buy_again_recall_at_10=again.recall_at_10().mean(),
+        reliability=list(map(Bin.model_validate, bins)),
+    )
 
 
 def decide(ndcg: Mapping[Role, Floats], customer: Ints, named: bool) -> tuple[Role, str]:

@@ -4,9 +4,7 @@ The command line holds the home's lock from the first stage to the last. A sched
 in its own process, so between two stages its run keeps the home by a short lease instead.
 """
 
-import importlib
 import logging
-import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,19 +13,18 @@ from typing import NamedTuple
 
 from int2ba.atomic import write_text
 from int2ba.errors import BusyError, Int2BaError, UsageError
+from int2ba.pipeline.stages import STAGES, perform
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Change, Settings
-from int2ba.signals import naming_the_stop
 from int2ba.store import unfinished
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.pruning import prune
-from int2ba.store.records import Run, now
+from int2ba.store.records import Request, Run, now
 from int2ba.store.recovery import settle
 
 log = logging.getLogger(__name__)
 
-STAGES = ("extract", "validate", "train", "gate", "plan", "publish", "deploy")
 LEASE = timedelta(minutes=15)
 LAST_ZONE_ON_EARTH = timezone(timedelta(hours=-12))
 
@@ -52,13 +49,13 @@ class Trial(NamedTuple):
     run: Run
 
 
-def run_job(settings: Settings, order: RunRequest) -> Run:
+def run_job(settings: Settings, request: RunRequest) -> Run:
     home = home_for(settings)
     with home.locked():
-        run = _begin(home, settings, order)
+        run = _begin(home, settings, request)
         try:
-            for stage in STAGES if order.deploy else STAGES[:-1]:
-                _perform(home, settings, run, stage)
+            for stage in STAGES if request.deploy else STAGES[:-1]:
+                run = perform(stage, home, settings, run)
         except BaseException:
             with suppress(OSError):
                 prune(home)
@@ -70,22 +67,22 @@ def run_job(settings: Settings, order: RunRequest) -> Run:
 def trial_run(settings: Settings, stages: Sequence[str]) -> Iterator[Trial]:
     """Runs the first stages in a temporary home, for commands that only look at the data."""
     with scratch_folder() as folder:
-        forgotten = Forgotten.of(Home(settings.home))
+        forgotten = Forgotten.of(Home.for_reading(settings.home))
         settings = settings.model_copy(update={"home": folder})
         home = home_for(settings)
         home.set_up()
         forgotten.save(home)
         run = _begin(home, settings, RunRequest())
         for stage in stages:
-            _perform(home, settings, run, stage)
+            run = perform(stage, home, settings, run)
         yield Trial(settings, home.folder(run), run)
 
 
-def begin(settings: Settings, order: RunRequest) -> str:
+def begin(settings: Settings, request: RunRequest) -> str:
     """Opens a run for a scheduler, and returns its id for `run_stage`. It keeps these settings."""
     home = home_for(settings)
     with home.locked():
-        run = _begin(home, settings, order)
+        run = _begin(home, settings, request)
         write_text(home.folder(run).settings, settings.model_dump_json())
     return run.id
 
@@ -94,7 +91,7 @@ def run_stage(home: Home, run_id: str, stage: str) -> Run:
     with home.locked(wait=30):
         run, releases = home.run(run_id), home.live().releases
         if run_id in releases[-1:] and stage == "deploy":
-            _perform(home, Settings(home=home.root), run, stage)
+            run = perform(stage, home, Settings(home=home.root), run)
         elif run_id in releases or run.status in ("published", "rolled back"):
             if run_id == home.runs()[-1].id:
                 settle(home)  # it may have been killed just after publishing
@@ -102,7 +99,7 @@ def run_stage(home: Home, run_id: str, stage: str) -> Run:
         elif not (kept := home.folder(run).settings).exists():
             raise Int2BaError(f"A later run or a rollback replaced run {run_id}. Start a new run.")
         else:
-            _perform(home, Settings.model_validate_json(kept.read_bytes()), run, stage)
+            run = perform(stage, home, Settings.model_validate_json(kept.read_bytes()), run)
     return run
 
 
@@ -112,14 +109,16 @@ def home_for(settings: Settings) -> Home:
     return Home(settings.home)
 
 
-def _begin(home: Home, settings: Settings, order: RunRequest) -> Run:
-    today = order.due.astimezone(settings.time_zone or LAST_ZONE_ON_EARTH).date()
+def _begin(home: Home, settings: Settings, request: RunRequest) -> Run:
+    today = request.due.astimezone(settings.time_zone or LAST_ZONE_ON_EARTH).date()
     tomorrow = now().astimezone(settings.time_zone).date() + timedelta(days=1)
-    if order.as_of and order.as_of > tomorrow:
-        raise UsageError(f"Cannot plan for {order.as_of}: the latest day is tomorrow, {tomorrow}.")
+    if request.as_of and request.as_of > tomorrow:
+        raise UsageError(
+            f"Cannot plan for {request.as_of}: the latest day is tomorrow, {tomorrow}."
+        )
     runs = home.runs()
     for last in runs[-1:]:
-        _respect_lease(last, order)
+        _respect_lease(last, request)
     settle(home)
     if unfinished.being_forgotten(home):
         from int2ba.operations.forget import finish_forgetting_if_possible
@@ -127,48 +126,30 @@ def _begin(home: Home, settings: Settings, order: RunRequest) -> Run:
         finish_forgetting_if_possible(home, despite_damage=True)  # the extract leaves them out
 
     # An attempt whose data was sound has fixed the day for every later attempt at the same run.
-    fixed = (r.as_of for r in runs if order.key and r.key == order.key and "validate" in r.seconds)
-    run = Run(
-        id=home.next_run_id(),
-        key=order.key,
-        scheduled=order.scheduled,
-        deploy=order.deploy,
-        accept=sorted(set(order.accept)),
-        lifts_hold=order.asked_training in ("full", "finetune") and not order.scheduled,
+    attempts = (run for run in runs if request.key and run.request.key == request.key)
+    fixed = (run.as_of for run in attempts if "validate" in run.seconds)
+    asked = Request(
+        key=request.key,
+        scheduled=request.scheduled,
+        deploy=request.deploy,
+        accept=sorted(set(request.accept)),
+        lifts_hold=request.asked_training in ("full", "finetune") and not request.scheduled,
         today=today,
-        as_of=order.as_of or next(fixed, None),
+        as_of=request.as_of or next(fixed, None),
     )
-    home.save(run)
+    run = home.save(Run(id=home.next_run_id(), request=asked))
     # Whoever takes the home over prunes the folder, which ends this run's claim.
     home.folder(run).path.mkdir()
     return run
 
 
-def _respect_lease(last: Run, order: RunRequest) -> None:
+def _respect_lease(last: Run, request: RunRequest) -> None:
     between_stages, end = last.status == "running" and last.stage is None, last.updated_at + LEASE
-    if not (between_stages and last.key and last.key != order.key and now() < end):
+    key = last.request.key
+    if not (between_stages and key and key != request.key and now() < end):
         return
-    if not order.has_ended(last.key):
+    if not request.has_ended(key):
         raise BusyError(
-            f"{last.key} is under way. Try again when it has finished. If it was ended in Airflow, "
+            f"{key} is under way. Try again when it has finished. If it was ended in Airflow, "
             f"trigger the next run there, or wait until {end:%H:%M} UTC."
         )
-
-
-def _perform(home: Home, settings: Settings, run: Run, stage: str) -> None:
-    # Imported late: a scheduler's task loads PyTorch or Great Expectations only if it must.
-    work = getattr(importlib.import_module(f"int2ba.pipeline.{stage}"), stage)
-    run.status, run.stage, run.error = "running", stage, None
-    home.save(run)
-    started = time.perf_counter()
-    try:
-        with naming_the_stop():
-            work(settings, run)
-    except BaseException as error:
-        run.status, run.error = "failed", str(error) or type(error).__name__
-        with suppress(OSError):  # the disk may be full
-            home.save(run)
-        raise
-    run.seconds[stage] = round(time.perf_counter() - started, 3)
-    run.stage = None
-    home.save(run)

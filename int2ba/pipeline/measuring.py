@@ -13,25 +13,29 @@ from int2ba.ingest.rules import bars_for
 from int2ba.planning.bars import Bars
 from int2ba.settings import Settings
 from int2ba.store.kept import Kept
-from int2ba.store.records import Run
+from int2ba.store.records import Request, Warn
 
 STORE_DAYS = 84  # open ones, before the published run's end
 WORDING = pa.schema(dict.fromkeys(("name", "sentence", "change"), pa.string()))
 
 
 def measure_night(
-    db: Connection, settings: Settings, run: Run, as_of: date, published: Kept | None
+    db: Connection,
+    settings: Settings,
+    request: Request,
+    as_of: date,
+    published: Kept | None,
+    warn: Warn,
 ) -> Night:
     history, then, before = read_history(db), None, Bars()
     if published:
         days = published.history.sales.open_days(published.run.day)
         then = Night(published.history, days, published.bars)
-        run.accepted = dict(published.run.accepted)
         has_stock = len(db.table("items").filter("available is not null"))
-        before = published.bars if has_stock or "stock" not in run.accept else before
+        before = published.bars if has_stock or "stock" not in request.accept else before
     today = max(day_number(as_of), int(history.sales.open_day[0]) + 1)
     days = history.sales.open_days(today, NamedDays(settings.closed_days))
-    now = Night(history, days, bars_for(db, history, settings.rules, before, run.warn))
+    now = Night(history, days, bars_for(db, history, settings.rules, before, warn))
 
     def ids(table: str) -> pa.Array:
         return db.table(table).to_arrow_table()[0].cast(pa.large_string()).combine_chunks()
@@ -40,8 +44,11 @@ def measure_night(
     feed = Feed(
         now,
         then,
-        {change: day_number(day) for change, day in run.accepted.items()},
-        day_number(run.today) if run.scheduled else None,
+        {
+            change: day_number(day)
+            for change, day in (published.accepted if published else {}).items()
+        },
+        day_number(request.today) if request.scheduled else None,
         db.sql(sql_text("read/store_days"), params={"first_day": first_day}).to_arrow_table(),
         ids("ignored_items"),
         ids("stand_ins"),
@@ -51,7 +58,7 @@ def measure_night(
     for table, measures in tables.items():
         row = pa.table({name: [float(found.value)] for name, found in measures.items()})
         db.from_arrow(row).create("measured_trade" if table == "trade" else table)
-    step(db, "extract/trade", today=run.today)
+    step(db, "extract/trade", today=request.today)
     rows = [{"name": n} | m._asdict() for t in tables.values() for n, m in t.items()]
     db.from_arrow(pa.Table.from_pylist(rows, WORDING)).create("wording")
     return now

@@ -11,17 +11,18 @@ from int2ba.cluster.launch import on_ray
 from int2ba.compute.storage import save_table
 from int2ba.data.days import NamedDays
 from int2ba.models.next_visit import outlook
-from int2ba.operations.batch import basket_sizes, count_empty, plan_everyone
+from int2ba.operations.batch import basket_sizes, plan_everyone, summed_up
 from int2ba.planning.planner import intentions_of
 from int2ba.settings import Settings
 from int2ba.store.home import Home
-from int2ba.store.records import Run
+from int2ba.store.records import Run, Warn
 from int2ba.store.release import Release
+from int2ba.store.stage_results import Planned
 
 log = logging.getLogger(__name__)
 
 
-def plan(settings: Settings, run: Run) -> None:
+def plan(settings: Settings, run: Run, warn: Warn) -> Planned:
     home = Home(settings.home)
     release = Release(home, run, settings.device)
     history, folder = release.history, release.folder
@@ -33,7 +34,7 @@ def plan(settings: Settings, run: Run) -> None:
             plan_everyone(release, made)
         baskets = history.baskets
         days = history.sales.open_days(run.day, NamedDays(settings.closed_days))
-        count_empty(run, sizes := basket_sizes(made, len(history.customers)))
+        sizes = basket_sizes(made, len(history.customers))
         visits = baskets.next_visits(np.arange(len(history.customers)))
         customers = {
             "user_id": history.customers.ids,
@@ -48,4 +49,7 @@ def plan(settings: Settings, run: Run) -> None:
         )
         items = items.append_column("share", [history.sales.recent_share(days)])
         save_table(made / folder.item_intentions.name, items)
-    log.info(f"Planned the baskets of {len(visits.first):,} customers with {run.model_version}.")
+    log.info(
+        f"Planned the baskets of {len(sizes):,} customers with {release.chosen.model_version}."
+    )
+    return summed_up(sizes, warn)

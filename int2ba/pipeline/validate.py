@@ -4,52 +4,55 @@ import logging
 from collections.abc import Collection
 
 from int2ba.database import connect, step
-from int2ba.errors import DataError
 from int2ba.ingest.checks.suites import run_suites, suite_files
 from int2ba.ingest.quoting import masked
 from int2ba.settings import Change, Settings
 from int2ba.store.home import Home
-from int2ba.store.records import Check, Run
+from int2ba.store.records import Run, Warn, required
+from int2ba.store.stage_results import Check, ChecksFailedError, Extracted, Validated
 
 log = logging.getLogger(__name__)
 
 
-def validate(settings: Settings, run: Run, advisory: Collection[str] = ()) -> None:
+def validate(settings: Settings, run: Run, warn: Warn, advisory: Collection[str] = ()) -> Validated:
     """In the `advisory` suites, a change that a user could accept only warns."""
-    home = Home(settings.home)
+    home, found = Home(settings.home), required(run.extracted)
     database = home.folder(run).extract
     with connect(database, read_only=True) as db:
         state = step(db, "validate/state")[0]
-        wording = db.table("wording").fetchall() if run.purchases else []
+        wording = db.table("wording").fetchall() if found.purchases else []
     files = suite_files(settings.checks.folder)
-    if not run.purchases:  # the other suites would only repeat that there is nothing
+    if not found.purchases:  # the other suites would only repeat that there is nothing
         files = {"lines": files["lines"]}
     elif not state["listed_items"]:
         del files["items"]
     changes: dict[str | None, Change | None] = {name: change for name, _, change in wording}
     outcomes = list(run_suites(database, files, {name: text for name, text, _ in wording}))
 
-    run.checks, faults, warnings = [], [], []
+    checks, faults, warnings, accepted = [], [], [], dict(found.accepted)
     for outcome in outcomes:
         change = changes.get(outcome.column)
-        waived = not outcome.passed and change in run.accept
-        run.checks.append(Check(name=outcome.name, passed=outcome.passed, waived=waived))
+        waived = not outcome.passed and change in run.request.accept
+        checks.append(Check(name=outcome.name, passed=outcome.passed, waived=waived))
         if outcome.passed:
             continue
-        if change and waived and run.last_day:
+        if change and waived and found.last_day:
             warnings.append(f"Waived: {outcome.message}")
-            run.accepted[change] = run.last_day
+            accepted[change] = found.last_day
         elif not outcome.critical:
             warnings.append(outcome.message)
         elif change and outcome.table in advisory:
             warnings.append(f"A run would stop: {outcome.message}{_way_on(change)}")
         else:
             faults.append(outcome.message + (_way_on(change) if change else ""))
-    if faults or not run.purchases:
-        raise DataError("\n".join([*faults, *_remarks(home, run, state["unreadable"])]))
+    result = Validated(checks=checks, accepted=accepted)
+    if faults or not found.purchases:
+        remarks = _remarks(home, found, state["unreadable"])
+        raise ChecksFailedError("\n".join([*faults, *remarks]), result)
     for warning in warnings:
-        run.warn(warning)
-    log.info(_summary(run.checks))
+        warn(warning)
+    log.info(_summary(checks))
+    return result
 
 
 def _summary(checks: list[Check]) -> str:
@@ -66,7 +69,7 @@ def _way_on(change: Change) -> str:
     return f" If the change is real, run once with {flag}, or accept it in Airflow's form."
 
 
-def _remarks(home: Home, run: Run, unreadable: list[str] | None) -> list[str]:
+def _remarks(home: Home, found: Extracted, unreadable: list[str] | None) -> list[str]:
     remarks = []
     if unreadable:
         cells = ", ".join(dict.fromkeys(f'"{masked(cell)}"' for cell in unreadable))
@@ -74,9 +77,9 @@ def _remarks(home: Home, run: Run, unreadable: list[str] | None) -> list[str]:
             f"Could not read: {cells}. Here x and 9 may stand for letters and digits. If these "
             'are dates, set source.date_format, such as "%d %m %Y" for day, month and year.'
         )
-    if not run.purchases:
-        left_out = "".join(f", {n:,} {why}" for why, n in run.left_out.items())
-        remarks.append(f"No purchases to plan from: {run.rows_read:,} rows read{left_out}.")
+    if not found.purchases:
+        left_out = "".join(f", {n:,} {why}" for why, n in found.left_out.items())
+        remarks.append(f"No purchases to plan from: {found.rows_read:,} rows read{left_out}.")
     if home.live().releases:
         remarks.append(
             "Nothing was published: the last run's plans stay in the table and endpoint."

@@ -9,12 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from int2ba.compute.arrays import Flags
-from int2ba.compute.storage import map_arrays, map_table, reading, save_table
+from int2ba.compute.storage import map_table, reading, save_table
 from int2ba.data.history import History
-from int2ba.data.lists import ItemLists
 from int2ba.data.spellings import Spellings
 from int2ba.data.vocabulary import Vocabulary
-from int2ba.planning.exclusions import LINES, barred_groups, exclusion_lines, folded, group_numbers
+from int2ba.planning.exclusions import LINES, barred_groups, folded, group_numbers
 
 NONE = pa.array([], pa.large_string())
 LISTS = ("blocked", "categories", "unavailable", "available")
@@ -68,24 +67,11 @@ class Bars(NamedTuple):
         save_table(folder / "exclusions.arrow", self.exclusions)
 
     @classmethod
-    def load(cls, folder: Path, history: History) -> Self:
+    def load(cls, folder: Path) -> Self:
         with reading(folder):
-            if not (folder / "exclusions.arrow").exists() and not (folder / "bars.json").exists():
-                return cls._from_flags(folder, history)
             lists = json.loads((folder / "bars.json").read_bytes())
             ids = {name: pa.array(lists[name], pa.large_string()) for name in LISTS}
             return cls(**ids, exclusions=map_table(folder / "exclusions.arrow"))
-
-    @classmethod
-    def _from_flags(cls, folder: Path, history: History) -> Self:
-        """Before 0.3.0 a run kept only its flags, and 0.1.0 did not say why an item was barred."""
-        arrays, ids = map_arrays(folder), history.items.ids
-        blocked = arrays.get("blocked", ~arrays["allowed"])
-        customers = Vocabulary(map_table(folder / "customers.arrow")["user_id"].combine_chunks())
-        lines = exclusion_lines(history, customers, ItemLists(arrays["start"], arrays["item"]))
-        unavailable = ids.filter(~arrays["allowed"] & ~blocked)
-        available = less(ids.filter(arrays["in_stock"]), unavailable)
-        return cls(ids.filter(blocked), NONE, unavailable, available, lines)
 
 
 def united(*lists: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -1,13 +1,14 @@
 """Turns ranked scores into probabilities, and probabilities into the size of the planned basket."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit, log_expit
 
 from int2ba.compute.arrays import Flags, Floats, Ints
-from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.queries import Queries
+from int2ba.data.targets import Targets
 from int2ba.planning.plans import NO_ITEM
 from int2ba.planning.ranking import Ranked
 
@@ -23,11 +24,19 @@ def basket_f1(hit: Flags, sizes: Ints, planned: Ints) -> Floats:
     return 2 * (hit & (np.arange(hit.shape[1]) < planned[:, None])).sum(axis=1) / (planned + sizes)
 
 
-def traits(baskets: Baskets, visits: Visits) -> Floats:
-    """(visits, 4) what shifts all of a customer's chances at once. Column 1 is log basket size."""
-    count = visits.end - visits.first
-    columns = np.ones(len(count)), np.log(visits.mean_size(baskets)), np.log1p(count), count == 0
-    return np.column_stack(columns)
+class Traits(NamedTuple):
+    """What shifts all of a customer's chances at once. Each is (queries,)."""
+
+    everyone: Floats  # one
+    log_basket_size: Floats
+    log_baskets: Floats
+    has_none: Floats
+
+    @classmethod
+    def of(cls, queries: Queries) -> Self:
+        visits = queries.visits
+        count, size = visits.end - visits.first, visits.mean_size(queries.baskets)
+        return cls(np.ones(len(count)), np.log(size), np.log1p(count), 1.0 * (count == 0))
 
 
 @dataclass(frozen=True)
@@ -42,28 +51,30 @@ class Calibration:
     shifts: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
     size_weight: float = 1.0
 
-    def probability(self, ranked: Ranked, customer: Floats) -> Floats:
+    def probability(self, ranked: Ranked, customer: Traits) -> Floats:
         line = sum(
             s * piece for s, piece in zip(self.slopes, self._pieces(ranked.score), strict=True)
         )
-        chance = expit(line + (customer @ self.shifts)[:, None])
+        chance = expit(line + (np.column_stack(customer) @ self.shifts)[:, None])
         return np.where(ranked.item == NO_ITEM, 0, chance).astype(np.float32)
 
-    def basket_size(self, probability: Floats, customer: Floats) -> Ints:
+    def basket_size(self, probability: Floats, customer: Traits) -> Ints:
         """The prefix with the best expected F1: 2 * hits / (planned + bought)."""
-        bought = self.size_weight * np.exp(customer[:, 1:2])
+        bought = self.size_weight * np.exp(customer.log_basket_size[:, None])
         planned = np.arange(1, probability.shape[1] + 1)
         return (probability.cumsum(axis=1) / (planned + bought)).argmax(axis=1) + 1
 
     @classmethod
-    def fit(cls, ranked: Ranked, customer: Floats, hit: Flags, sizes: Ints) -> Self:
+    def fit(cls, ranked: Ranked, targets: Targets) -> Self:
         """Logistic regression on held-out baskets, drawn towards the defaults if they are few."""
         listed = ranked.item != NO_ITEM
         if not listed.any():
             return cls()
+        customer, hit, sizes = Traits.of(targets.queries), targets.hits(ranked.item), targets.sizes
         score, bought = ranked.score[listed].astype(np.float64), hit[listed]
         start = cls(tuple(np.quantile(score, KNOT_QUANTILES).tolist()))
-        inputs = np.column_stack([*start._pieces(score), customer[np.nonzero(listed)[0]]])
+        row = np.nonzero(listed)[0]
+        inputs = np.column_stack([*start._pieces(score), *(trait[row] for trait in customer)])
         prior = np.array([*start.slopes, *start.shifts])
         cut = len(start.slopes)
         least = np.where(np.arange(len(prior)) < cut, LEAST_SLOPE, -np.inf)

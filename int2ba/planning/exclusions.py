@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from int2ba.compute.arrays import Ints, offsets, row_numbers
+from int2ba.compute.arrays import Ints, offsets
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
 from int2ba.data.vocabulary import Vocabulary
@@ -69,18 +69,3 @@ def exclusions_of(history: History, lines: pa.Table) -> tuple[Vocabulary, ItemLi
     barred = barred.sort_by([(name, "ascending") for name in ("customer", "barred")])
     sizes = np.bincount(np.array(barred["customer"]), minlength=len(customers) + 1)
     return customers, ItemLists(offsets(sizes), np.array(barred["barred"], np.int32))
-
-
-def exclusion_lines(history: History, customers: Vocabulary, exclusions: ItemLists) -> pa.Table:
-    """The inverse of `exclusions_of`."""
-    start, barred = exclusions
-    none, is_group = pa.nulls(1, pa.large_string()), barred >= len(history.items)
-    categories, departments = (history.catalogue.labels[name].ids for name in GROUPS)
-    labels = pa.concat_arrays([history.items.ids, none, categories, none, departments])
-    return pa.table(
-        {
-            "user_id": customers.ids.take(row_numbers(start)),
-            "item_id": labels.take(pa.array(barred, mask=is_group)),
-            "category": labels.take(pa.array(barred, mask=~is_group)),
-        }
-    )

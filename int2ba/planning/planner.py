@@ -1,17 +1,17 @@
 """The planner that the nightly batch, the endpoint and the Python API all use."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from int2ba.compute.arrays import Ints
 from int2ba.compute.blocks import blocks, in_parallel
-from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
-from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.models.interface import Model
 from int2ba.planning import reasons
-from int2ba.planning.calibration import Calibration, traits
+from int2ba.planning.calibration import Calibration, Traits
 from int2ba.planning.plans import NO_ITEM, RANKS, Plans
 from int2ba.planning.ranking import Ranker, shelf
 from int2ba.planning.rules import Rules
@@ -42,25 +42,16 @@ class BasketPlanner:
         self._facts = reasons.shop_facts(history, today, stock.share)
         self._intention = intentions_of(model, history)
 
-    def plan(
-        self,
-        baskets: Baskets,
-        visits: Visits,
-        k: int = RANKS,
-        excluded: ItemLists | None = None,
-        carts: ItemLists | None = None,
-    ) -> Plans:
-        """`excluded` has each visit's own bars: its customer's exclusions and its cart's items."""
-        excluded = excluded or ItemLists.empty(len(visits.first))
-        ranked = self._ranker.rank(baskets, visits, excluded, carts, max(k, RANKS))
-        customer = traits(baskets, visits)
+    def plan(self, queries: Queries, k: int = RANKS) -> Plans:
+        """The queries are for this planner's day. They bring their customers' exclusions."""
+        ranked, customer = self._ranker.rank(queries, max(k, RANKS)), Traits.of(queries)
         probability = self._calibration.probability(ranked, customer)
         size = self._calibration.basket_size(probability[:, :RANKS], customer)
         return Plans(
             ranked.item,
             probability,
             self._intention[ranked.item],
-            reasons.facts(baskets, visits, self._facts, ranked.item),
+            reasons.facts(queries.baskets, queries.visits, self._facts, ranked.item),
             np.minimum(size, (ranked.item != NO_ITEM).sum(axis=1)).astype(np.int8),
         ).take(slice(None), k)
 
@@ -70,7 +61,7 @@ class BasketPlanner:
         ruled = rules.customers.encode(self._history.customers.ids.take(customers))
 
         def plan_block(rows: slice) -> Plans:
-            visits = baskets.next_visits(customers[rows])
-            return self.plan(baskets, visits, excluded=rules.excluded(ruled[rows]))
+            queries = Queries.of_customers(baskets, customers[rows], self._facts.today)
+            return self.plan(replace(queries, excluded=rules.excluded(ruled[rows])))
 
         return in_parallel(plan_block, blocks(len(customers), self.block))

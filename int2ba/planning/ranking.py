@@ -9,6 +9,7 @@ from int2ba.compute.devices import BatchSplitter
 from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.errors import TrainingError
 from int2ba.models.interface import Model, Scores
 from int2ba.planning.exclusions import group_numbers
@@ -21,13 +22,24 @@ REFILL_STEP = 0.1  # how far below the row above a refilled row scores, at least
 class Shelf(NamedTuple):
     """What may be planned on one day."""
 
-    eligible: Flags  # (items,)
-    best_sellers: Ints  # every eligible item, best first
+    allowed: Flags  # (items,) barred by no rule for the whole shop
+    offered: Flags  # (items,) allowed and on sale, so that we may choose them
+    best_sellers: Ints  # every offered item, best first
     share: Floats  # (items,) of recent baskets
-    groups: Ints  # (items, 2) category and department
+    category: Ints  # (items,) numbered on from the items, as in exclusions
+    department: Ints  # (items,)
     numbers: int  # of items and groups together
     most_per_category: int
     only: int
+
+
+class Limits(NamedTuple):
+    """The lists of some queries, as compiled code takes them."""
+
+    carts: ItemLists
+    excluded: ItemLists
+    among: ItemLists
+    are_given: bool  # whether `among` holds
 
 
 class Ranked(NamedTuple):
@@ -39,14 +51,17 @@ def shelf(history: History, today: int, rules: Rules | None = None) -> Shelf:
     sales, rules = history.sales, rules or Rules.none(history)
     days = sales.open_days(today)
     has_sold, stopped = sales.on_sale(days)
-    eligible = has_sold & rules.allowed & (rules.in_stock | ~stopped)
+    offered = has_sold & rules.allowed & (rules.in_stock | ~stopped)
     share, groups = sales.recent_share(days), group_numbers(history)
+    category, department = groups.T.copy()
     order = descending(share)
     return Shelf(
-        eligible,
-        order[eligible[order]],
+        rules.allowed,
+        offered,
+        order[offered[order]],
         share,
-        groups,
+        category,
+        department,
         int(groups.max()) + 1,
         rules.most_per_category,
         rules.only,
@@ -59,48 +74,40 @@ class Ranker:
     def __init__(self, model: Model, history: History, today: int, stock: Shelf) -> None:
         if stock.only == NEW or stock.most_per_category:
             model = model.widened()
-        self._score, self._stock = model.scorer(history, today, stock.eligible), stock
-        self._fitting = BatchSplitter()
+        self._score, self._stock = model.scorer(history, today, stock.offered), stock
+        self._splitter = BatchSplitter()
 
-    def rank(
-        self, baskets: Baskets, visits: Visits, barred: ItemLists, carts: ItemLists | None, k: int
-    ) -> Ranked:
+    def rank(self, queries: Queries, k: int) -> Ranked:
         def score(pieces: list[slice]) -> Scores:
             if len(pieces) == 1:
-                return self._score(baskets, visits, carts)
-            rows = [np.arange(piece.start, piece.stop) for piece in pieces]
-            return Scores.joined(
-                [self._score(baskets, visits.take(r), carts and carts.take(r)) for r in rows]
-            )
+                return self._score(queries)
+            return Scores.joined([self._score(queries.take(rows)) for rows in pieces])
 
-        scores = self._fitting.attempt(len(visits.first), score)
-        return rank(scores, self._stock, baskets, visits, barred, k)
-
-
-def rank(
-    scores: Scores, stock: Shelf, baskets: Baskets, visits: Visits, barred: ItemLists, k: int
-) -> Ranked:
-    """`barred` has each visit's own barred items and groups."""
-    if not np.isfinite(scores.score).all():
-        raise TrainingError("The model gave scores that are not finite numbers.")
-    return _rank(scores, stock, baskets, visits, barred, k)
+        scores = self._splitter.attempt(len(queries), score)
+        if not np.isfinite(scores.score).all():
+            raise TrainingError("The model gave scores that are not finite numbers.")
+        none = ItemLists.empty(len(queries))
+        lists = (some or none for some in (queries.carts, queries.excluded, queries.among))
+        limits = Limits._make([*lists, queries.among is not None])
+        return _rank(scores, self._stock, queries.baskets, queries.visits, limits, k)
 
 
 @compiled
 def _rank(
-    scores: Scores, stock: Shelf, baskets: Baskets, visits: Visits, barred: ItemLists, k: int
+    scores: Scores, stock: Shelf, baskets: Baskets, visits: Visits, limits: Limits, k: int
 ) -> Ranked:
     count = len(visits.first)
     ranked = Ranked(np.full((count, k), NO_ITEM, np.int32), np.zeros((count, k), np.float32))
-    barred_for, bought_by = (
-        np.full(stock.numbers, -1, np.int32),
-        np.full(len(stock.eligible), -1, np.int32),
-    )
+    barred_for = np.full(stock.numbers, -1, np.int32)
+    bought_by = np.full(len(stock.offered), -1, np.int32)
+    given_for = np.full(len(stock.offered) * limits.are_given, -1, np.int32)
+    may_plan = stock.allowed if limits.are_given else stock.offered
     listed = np.zeros(stock.numbers, np.int32)
-    no_category = len(stock.eligible)
+    no_category = len(stock.offered)
     for visit in range(count):
-        own_bars = barred.item[barred.start[visit] : barred.start[visit + 1]]
-        barred_for[own_bars] = visit
+        cart, excluded = _of(limits.carts, visit), _of(limits.excluded, visit)
+        given = _of(limits.among, visit)
+        barred_for[cart] = barred_for[excluded] = given_for[given] = visit
         own = baskets.item[
             baskets.line_start[visits.first[visit]] : baskets.line_start[visits.end[visit]]
         ]
@@ -108,17 +115,23 @@ def _rank(
             bought_by[own] = visit
 
         first, end = scores.start[visit], scores.start[visit + 1]
-        ruled = len(own_bars) > 0 or stock.most_per_category > 0 or stock.only != ANY
+        ruled = (
+            len(cart) + len(excluded) + len(given) > 0
+            or stock.most_per_category > 0
+            or stock.only != ANY
+        )
         rows = first + best_first(scores.score[first:end], end - first if ruled else k)
         refill = own[::-1] if stock.only == REPEATS else stock.best_sellers
+        refill = given if limits.are_given else refill
         filled, score = 0, np.float32(0)
         for n in range(len(rows) + len(refill)):
             if filled == k:
                 break
             item = scores.item[rows[n]] if n < len(rows) else refill[n - len(rows)]
-            category, department = stock.groups[item, 0], stock.groups[item, 1]
+            category, department = stock.category[item], stock.department[item]
             if (
-                not stock.eligible[item]
+                not may_plan[item]
+                or (limits.are_given and given_for[item] != visit)
                 or visit in (barred_for[item], barred_for[category], barred_for[department])
                 or stock.only == (NEW if bought_by[item] == visit else REPEATS)
                 or (category != no_category and 0 < stock.most_per_category <= listed[category])
@@ -135,5 +148,10 @@ def _rank(
             listed[category] += 1
             filled += 1
         for item in ranked.item[visit, :filled]:
-            listed[stock.groups[item, 0]] = 0
+            listed[stock.category[item]] = 0
     return ranked
+
+
+@compiled
+def _of(lists: ItemLists, row: int) -> Ints:
+    return lists.item[lists.start[row] : lists.start[row + 1]]

@@ -7,7 +7,7 @@ from matplotlib import dates, rc_context, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from int2ba.store.records import Bin
+from int2ba.store.stage_results import Bin
 
 OURS, THEIRS, FAINT = "#1f6f54", "#8a8f98", "#e3e5e8"
 

@@ -16,7 +16,8 @@ from int2ba.database import connect, step
 from int2ba.report.charts import accuracy_chart, calibration_chart
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
-from int2ba.store.records import Bin
+from int2ba.store.records import required
+from int2ba.store.stage_results import Bin
 
 RECENT_RUNS = 10
 CALIBRATION_RUNS = 28
@@ -32,13 +33,18 @@ def write_report(home: Home, file: Path) -> None:
         step(db, "publish/intentions")
         step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
         days, intentions = step(db, "read/recent_accuracy"), step(db, "read/intentions")
-    observed = [b for record in runs[-CALIBRATION_RUNS:] for b in record.reliability]
-    bins = _merged(observed or run.held_out_reliability)
+    scored = filter(None, (record.published for record in runs[-CALIBRATION_RUNS:]))
+    observed, held_out = (
+        [b for one in scored for b in one.reliability],
+        required(run.chosen).held_out,
+    )
+    bins = _merged(observed or (held_out.reliability if held_out else []))
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     page = templates.get_template("page.html").render(
         run=run,
+        held_out=held_out,
         runs=runs[::-1][:RECENT_RUNS],
         held=home.live().held,
         accuracy_chart=accuracy_chart(days) if days else None,

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from int2ba.atomic import write_text
+from int2ba.atomic import building, write_text
 from int2ba.errors import BusyError, DamagedError, Int2BaError, UsageError
 from int2ba.store.records import FORMAT, Live, Run, now
 
@@ -52,7 +52,39 @@ class RunFolder:
 
 @dataclass(frozen=True)
 class Home:
+    """A writer begins with `locked` or `upgrade`, and a reader with `for_reading`."""
+
     root: Path
+
+    @classmethod
+    def for_reading(cls, root: Path) -> "Home":
+        home = cls(root)
+        try:
+            home.upgrade(wait=1)
+        except (OSError, BusyError):
+            from int2ba.store.migrations import migrated_view
+
+            return migrated_view(home)
+        return home
+
+    def upgrade(self, wait: float = 30) -> None:
+        """Migrates a home of an earlier format, and refuses a newer one."""
+        if self.live().format < FORMAT or (self.exists() and not self._is_marked()):
+            from int2ba.store.migrations import migrate
+
+            with self._lock(wait):
+                migrate(self)
+
+    @property
+    def format_mark(self) -> Path:
+        """Written last, so that a migration that was cut short is noticed."""
+        return self.root / "format"
+
+    def mark_format(self) -> None:
+        write_text(self.format_mark, str(FORMAT))
+
+    def _is_marked(self) -> bool:
+        return self.format_mark.exists() and self.format_mark.read_bytes() == b"%d" % FORMAT
 
     @property
     def results(self) -> Path:
@@ -94,7 +126,7 @@ class Home:
     def exists(self) -> bool:
         """A home that has lost `live.json` is known by its records."""
         ours = (self.root / name for name in (LIVE, *FORGOTTEN))
-        return any(map(Path.exists, ours)) or bool(self._records())
+        return any(map(Path.exists, ours)) or any(map(_is_record, self.root.glob(RECORDS)))
 
     def set_up(self) -> None:
         """Refuses a folder that has someone else's files where a run would prune ours."""
@@ -111,8 +143,9 @@ class Home:
                     "deletes old files. Choose a new or empty folder with --home."
                 )
             with self._lock(wait=10):
+                self.mark_format()
                 self.save_live(self.live())
-        self.live()  # refuses a newer format
+        self.upgrade()
         for name in OUR_FOLDERS:
             (self.root / name).mkdir(mode=0o700, exist_ok=True)
 
@@ -137,6 +170,10 @@ class Home:
         if not self.results.is_symlink():
             return None
         return str(self.results.readlink()).rpartition("results/")[2]
+
+    def link_to(self, name: str) -> None:
+        with building(self.results) as link:
+            link.symlink_to(Path("results") / name)
 
     def live(self) -> Live:
         """The link decides, since it is what readers see. `live.json` follows it."""
@@ -163,9 +200,11 @@ class Home:
         live = Live(revision=max(revisions, default=0), results=self.linked())
         for run in runs:
             if run.status == "published" and live.version(run.id) in folders:
-                live.releases.append(run.id)
-            if run.status == "rolled back" or (run.status == "published" and run.lifts_hold):
-                live.held = run.status == "rolled back"
+                live = live.changed(releases=[*live.releases, run.id])
+            if run.status == "rolled back" or (
+                run.status == "published" and run.request.lifts_hold
+            ):
+                live = live.changed(held=run.status == "rolled back")
         return live
 
     def save_live(self, live: Live) -> None:
@@ -176,15 +215,11 @@ class Home:
         run = _read_run(path := self.root / "records" / f"{run_id}.json")
         if run is None:
             raise DamagedError.at(path)
-        run.status = self.live().status_of(run)
-        return run
+        return self.live().applied_to(run)
 
     def runs(self) -> list[Run]:
         """Oldest first, without any whose record is damaged."""
-        live, runs = self.live(), self._records()
-        for run in runs:
-            run.status = live.status_of(run)
-        return runs
+        return list(map(self.live().applied_to, self._records()))
 
     def _records(self) -> list[Run]:
         return list(filter(None, map(_read_run, sorted(self.root.glob(RECORDS)))))
@@ -199,9 +234,11 @@ class Home:
         numbers = [name.partition(".")[0] for name in (*names, *self.live().releases)]
         return f"{max(map(int, filter(str.isdigit, numbers)), default=0) + 1:06}"
 
-    def save(self, run: Run) -> None:
-        run.updated_at, run.status = now(), self.live().status_of(run)
+    def save(self, run: Run) -> Run:
+        """Returns it as it is stored."""
+        run = self.live().applied_to(run.changed(updated_at=now()))
         write_text(self.root / "records" / f"{run.id}.json", run.model_dump_json(indent=1))
+        return run
 
     def published(self) -> Run | None:
         releases = self.live().releases
@@ -221,6 +258,15 @@ def _read_run(path: Path) -> Run | None:
         return Run.model_validate_json(path.read_bytes())
     except (FileNotFoundError, ValidationError):
         return None
+
+
+def _is_record(path: Path) -> bool:
+    """In any format."""
+    try:
+        stored = json.loads(path.read_bytes())
+        return stored["id"] == path.stem and {"started_at", "seconds"} <= stored.keys()
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
 
 
 def _is_held(lock: Path) -> bool:

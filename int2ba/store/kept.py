@@ -1,20 +1,19 @@
 """Opens the kept releases and model versions, and tells the whole from the damaged."""
 
-import json
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from datetime import date
 
-from safetensors import SafetensorError, safe_open
-
-from int2ba.compute.storage import map_table, reading
+from int2ba.compute.storage import map_table
 from int2ba.data.history import History
 from int2ba.errors import DamagedError
+from int2ba.models.manifest import require_whole_version
 from int2ba.planning.bars import Bars
 from int2ba.planning.rules import Rules
+from int2ba.settings import Change
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
-from int2ba.store.records import Run
+from int2ba.store.records import Run, required
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,11 @@ class Kept:
         run = home.run(run_id)
         folder = home.folder(run)
         history = History.load(folder.history)
-        return cls(run, folder, history, Bars.load(folder.rules, history), Rules.load(folder.rules))
+        return cls(run, folder, history, Bars.load(folder.rules), Rules.load(folder.rules))
+
+    @property
+    def accepted(self) -> dict[Change, date]:
+        return required(self.run.validated).accepted
 
     def plans(self) -> StoredPlans:
         map_table(self.folder.outlook), map_table(self.folder.item_intentions)
@@ -50,9 +53,9 @@ def latest_kept(home: Home) -> Kept | None:
 def require_whole(home: Home, run_id: str) -> None:
     kept = Kept.open(home, run_id)
     kept.plans()
-    for version in kept.run.weights.values():
-        if version == kept.run.model_version:
-            require_weights(home.model(version))
+    chosen = required(kept.run.chosen)
+    if chosen.model_version in chosen.weights.values():
+        require_whole_version(home.model(chosen.model_version))
 
 
 def whole_releases(home: Home) -> list[str]:
@@ -64,15 +67,6 @@ def whole_releases(home: Home) -> list[str]:
     return whole
 
 
-def require_weights(folder: Path) -> None:
-    for name in ("manifest.json", "vocabulary.json"):
-        with reading(folder / name):
-            json.loads((folder / name).read_bytes())
-    weights = folder / "weights.safetensors"
-    with reading(weights, SafetensorError), safe_open(weights, "numpy"):
-        pass
-
-
 def live_weights(home: Home) -> tuple[dict[str, str], list[DamagedError]]:
     """For each model, its last version that passed the gate; and why any other is of no use."""
     weights, faults = {}, []
@@ -80,9 +74,9 @@ def live_weights(home: Home) -> tuple[dict[str, str], list[DamagedError]]:
         published = home.published()
     except DamagedError as fault:
         return {}, [fault]
-    for name, version in published.weights.items() if published else ():
+    for name, version in required(published.chosen).weights.items() if published else ():
         try:
-            require_weights(home.model(version))
+            require_whole_version(home.model(version))
             weights[name] = version
         except DamagedError as fault:
             faults.append(fault)

@@ -21,7 +21,8 @@ def _unneeded(home: Home) -> list[Path]:
     folders = [RunFolder(path) for path in home.root.glob("runs/*")]
     models = list(home.root.glob("models/*"))
     try:
-        needed = {name for v in kept for name in home.run(live.run_of(v)).weights.values()}
+        chosen = filter(None, (home.run(live.run_of(version)).chosen for version in kept))
+        needed = {version for one in chosen for version in one.weights.values()}
     except DamagedError:  # its record may yet be restored
         needed = {model.name for model in models}
     return [

@@ -1,118 +1,87 @@
 """What the home folder remembers: one record a run, and which runs are live."""
 
-import logging
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import Field, computed_field
 
 from int2ba.data.days import day_number
 from int2ba.settings import Change
+from int2ba.store.stage_results import (
+    Chosen,
+    Extracted,
+    Planned,
+    Published,
+    Record,
+    Trained,
+    Validated,
+)
 
-FORMAT = 1
+FORMAT = 2
 
 Status = Literal["running", "published", "failed", "interrupted", "rolled back"]
+Warn = Callable[[str], None]
+Result = TypeVar("Result")
 
 
 def now() -> datetime:
     return datetime.now(UTC)
 
 
-class Accuracy(BaseModel):
-    """How one night's plans did against one day's baskets."""
-
-    day: date
-    as_of: date
-    model_version: str
-    baskets: int
-    ndcg_at_10: float
-    recall_at_10: float
-    basket_f1: float
-    buy_again_ndcg_at_10: float
-    buy_again_recall_at_10: float
+def required(result: Result | None) -> Result:
+    """Of a stage that must have run by now."""
+    assert result is not None
+    return result
 
 
-class Bin(BaseModel):
-    """Planned rows whose probabilities lie in the same twentieth."""
+class Request(Record):
+    """What was asked of a run, and when."""
 
-    number: int
-    rows: int
-    expected: float  # the sum of their probabilities
-    bought: int
-
-
-class Check(BaseModel):
-    name: str
-    passed: bool
-    waived: bool = False  # it failed, and the user accepted the change
-
-
-class Run(BaseModel):
-    id: str
-    status: Status = "running"
-    started_at: datetime = Field(default_factory=now)
-    updated_at: datetime = Field(default_factory=now)
+    today: date  # in the shop, when the run began
+    as_of: date | None = None
     key: str | None = None  # a scheduler's own name for the run
     scheduled: bool = False
     deploy: bool = True
-    accept: list[Change] = []  # as asked of this run
-    accepted: dict[Change, date] = {}  # the last day of trade when a run last had to accept each
-    today: date  # in the shop, when the run began
-    as_of: date | None = None
+    accept: list[Change] = []
+    lifts_hold: bool = False
+
+
+class Run(Record):
+    id: str
+    request: Request
+    status: Status = "running"
+    started_at: datetime = Field(default_factory=now)
+    updated_at: datetime = Field(default_factory=now)
     stage: str | None = None  # the one under way, or the one that failed
     seconds: dict[str, float] = {}
     warnings: list[str] = []
     error: str | None = None
 
-    rows_read: int | None = None
-    left_out: dict[str, int] = {}
-    purchases: int | None = None
-    customers: int | None = None
-    items: int | None = None
-    first_day: date | None = None
-    last_day: date | None = None
-    checks: list[Check] = []
+    extracted: Extracted | None = None
+    validated: Validated | None = None
+    trained: Trained | None = None
+    chosen: Chosen | None = None
+    planned: Planned | None = None
+    published: Published | None = None
 
-    training: Literal["full", "finetune", "none"] | None = None
-    device: str | None = None
-    held_out_from: date | None = None
-    new_version: str | None = None
-    lifts_hold: bool = False
-
-    model: str | None = None
-    model_version: str | None = None
-    source: str | None = None  # "model", or the fallback that planned instead
-    decision: Literal["new", "live", "trend"] | None = None
-    reason: str | None = None
-    weights: dict[str, str] = {}  # for each model, its last version that passed the gate
-    calibration: dict[str, Any] = {}
-    stranger_calibration: dict[str, Any] = {}  # for customers with no basket yet
-    held_out_baskets: int | None = None
-    ndcg_at_10: float | None = None
-    recall_at_10: float | None = None
-    trend_ndcg_at_10: float | None = None
-    buy_again_ndcg_at_10: float | None = None
-    buy_again_recall_at_10: float | None = None
-    held_out_reliability: list[Bin] = []
-    empty_plans: int | None = None
-
-    # How the plans that this run replaced did.
-    accuracy: list[Accuracy] = []
-    reliability: list[Bin] = []
-
-    def warn(self, message: str) -> None:
-        """Logs it and records it, once however often the stage is repeated."""
-        logging.getLogger("int2ba").warning(message)
-        self.warnings = list(dict.fromkeys([*self.warnings, message]))
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def as_of(self) -> date | None:
+        """The day planned for. The extract stage fixes it, unless it was asked for."""
+        return (self.extracted and self.extracted.as_of) or self.request.as_of
 
     @property
     def day(self) -> int:
-        """`as_of` as the arrays hold it. The extract stage fixes it."""
-        assert self.as_of is not None
-        return day_number(self.as_of)
+        """`as_of` as the arrays hold it."""
+        return day_number(required(self.as_of))
+
+    def warned(self, warnings: Iterable[str]) -> "Run":
+        """Each is kept once, however often its stage is repeated."""
+        return self.changed(warnings=list(dict.fromkeys([*self.warnings, *warnings])))
 
 
-class Live(BaseModel):
+class Live(Record):
     """What is published. A copy lies beside each results file, and moving the link to that file is
     the one step that publishes a run or rolls one back."""
 
@@ -130,11 +99,11 @@ class Live(BaseModel):
         """The name of a run's folder, and of its version at the endpoint."""
         return f"{run_id}.{self.revision}" if self.revision else run_id
 
-    def status_of(self, run: Run) -> Status:
-        """Whatever then happened to its stages, its process or its record."""
+    def applied_to(self, run: Run) -> Run:
+        """With the status that this gives it, whatever then happened to its process or record."""
         if run.id in self.releases:
-            return "published"
-        return "rolled back" if run.id == self.undone else run.status
+            return run.changed(status="published")
+        return run.changed(status="rolled back") if run.id == self.undone else run
 
     @staticmethod
     def run_of(version: str) -> str:

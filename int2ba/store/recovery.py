@@ -16,12 +16,11 @@ def settle(home: Home) -> None:
     """Any run still open loses its claim on the home. The caller holds the lock."""
     prune(home)  # before any writing, since a full disk may be why the last run ended
     (forgotten := Forgotten.of(home)).save(home)
-    live = home.live().model_copy(update={"has_forgotten": bool(forgotten.digests)})
-    results.swap_in(home, live)
+    live = home.live().changed(has_forgotten=bool(forgotten.digests))
+    results.swap_in(home, live, log.warning)
     for run in home.runs():
         if run.status == "running":
-            run.status = "interrupted"
-            home.save(run)
+            home.save(run.changed(status="interrupted"))
     # Their records may not yet say what `live` does.
     for run_id in filter(None, (*live.releases[-1:], live.undone)):
         with suppress(DamagedError):

@@ -7,15 +7,15 @@ import numpy as np
 
 from int2ba.compute.devices import choose_device
 from int2ba.data.history import History
-from int2ba.models.registry import FALLBACK, UNTRAINED
-from int2ba.models.versions import load_model
+from int2ba.models.baselines.counting import Trend
+from int2ba.models.versions import load_version
 from int2ba.planning.calibration import Calibration
 from int2ba.planning.planner import BasketPlanner
 from int2ba.planning.rules import Rules
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.kept import require_whole
 from int2ba.store.plans import StoredPlans
-from int2ba.store.records import Run
+from int2ba.store.records import Run, required
 
 
 class Release:
@@ -23,11 +23,10 @@ class Release:
         self, home: Home, run: Run, device: str = "cpu", folder: RunFolder | None = None
     ) -> None:
         """`folder` is for a copy of the run's files that is not live yet."""
-        assert run.model_version is not None
         self.folder = folder or home.folder(run)
-        self.run, self.device = run, choose_device(device)
+        self.run, self.chosen, self.device = run, required(run.chosen), choose_device(device)
         self.history = History.load(self.folder.history)
-        self.model = load_model(home.model(run.model_version), self.device)
+        self.model = load_version(home.model(self.chosen.model_version), self.device)
         self.rules = Rules.load(self.folder.rules)
 
     @classmethod
@@ -50,13 +49,11 @@ class Release:
 
     @cached_property
     def planner(self) -> BasketPlanner:
-        calibration = Calibration(**self.run.calibration)
+        calibration = Calibration(**self.chosen.calibration)
         return BasketPlanner(self.history, self.run.day, self.model, calibration, self.rules)
 
     @cached_property
     def stranger_planner(self) -> BasketPlanner:
         """For customers with no basket yet."""
-        calibration = Calibration(**self.run.stranger_calibration)
-        return BasketPlanner(
-            self.history, self.run.day, UNTRAINED[FALLBACK](), calibration, self.rules
-        )
+        calibration = Calibration(**self.chosen.stranger_calibration)
+        return BasketPlanner(self.history, self.run.day, Trend(), calibration, self.rules)

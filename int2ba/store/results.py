@@ -6,7 +6,6 @@ also names the catalog after the real file, which is why that always has the lin
 """
 
 import hashlib
-import logging
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,9 +17,7 @@ from int2ba.database import new_database, step
 from int2ba.errors import BusyError, DamagedError
 from int2ba.store.home import LIVE, Home
 from int2ba.store.reading import opened
-from int2ba.store.records import Live, Run, now
-
-log = logging.getLogger(__name__)
+from int2ba.store.records import Live, Run, Warn, now, required
 
 
 def build(home: Home, live: Live, run: Run, runs: list[Run]) -> Live:
@@ -28,6 +25,7 @@ def build(home: Home, live: Live, run: Run, runs: list[Run]) -> Live:
     from int2ba.store.plans import plan_rows  # late: `swap_in` needs no compiled code
 
     made, new = home.folder(run, live), home.root / "results" / "new"
+    chosen = required(run.chosen)
     with building(new) as folder:
         folder.mkdir()
         with new_database(folder / home.results.name) as db:
@@ -36,8 +34,8 @@ def build(home: Home, live: Live, run: Run, runs: list[Run]) -> Live:
                 db,
                 "publish/next_baskets",
                 as_of=run.as_of,
-                source=run.source,
-                version=run.model_version,
+                source=chosen.source,
+                version=chosen.model_version,
             )
             db.register("outlook", map_table(made.outlook))
             db.register("item_intentions", map_table(made.item_intentions))
@@ -46,45 +44,40 @@ def build(home: Home, live: Live, run: Run, runs: list[Run]) -> Live:
             step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
         # The name holds the file's digest, which later tells whether anyone changed it.
         name = f"{run.id}_{now():%H%M%S%f}_{_digest(folder / home.results.name)}"
-        live = live.model_copy(update={"results": f"{name}/{home.results.name}"})
+        live = live.changed(results=f"{name}/{home.results.name}")
         write_text(folder / LIVE, live.model_dump_json(indent=1))
     new.replace(new.with_name(name))
     return live
 
 
-def swap_in(home: Home, live: Live) -> list[str]:
+def swap_in(home: Home, live: Live, warn: Warn) -> None:
     """Points `results.duckdb` at the file of `live`, which makes that the state of the home, and
-    clears away the rest. Safe to repeat. Returns a message for each file set aside instead."""
-    name, kept = live.results, []
+    clears away the rest. Safe to repeat. What a user has changed is set aside instead."""
+    name = live.results
     if name and home.linked() != name:
         stray = home.results.exists() and not home.results.is_symlink()
         # Older DuckDB clients keep their log beside the link.
         if _log_of(home.results).exists() or (stray and _is_theirs(home.results, name)):
-            kept.append(_set_aside(home, home.results, f"results-{now():%Y%m%dT%H%M%S%f}.duckdb"))
-        with building(home.results) as link:
-            link.symlink_to(Path("results") / name)
+            warn(_set_aside(home, home.results, f"results-{now():%Y%m%dT%H%M%S%f}.duckdb"))
+        home.link_to(name)
     home.save_live(live)
     for old in outdated(home):
-        file = old / home.results.name if old.is_dir() else old.with_suffix(".duckdb")
-        aside = home.root / "set-aside" / f"{old.name.partition('.')[0]}.duckdb"
+        file, aside = old / home.results.name, home.root / "set-aside" / f"{old.name}.duckdb"
         if file.exists() and _is_theirs(file, old.name):
-            kept.append(_set_aside(home, file, aside.name))
+            warn(_set_aside(home, file, aside.name))
         with suppress(OSError, DamagedError):  # NFS keeps a file until its last reader has gone
             remove(file)
             if aside.exists() and _log_of(file).exists():  # begun after its file was set aside
                 _log_of(file).replace(_log_of(aside))
             if not (aside.exists() and _is_held(aside)):  # or its writer may yet begin one
                 remove(old)
-    for message in kept:
-        log.warning(message)
-    return kept
 
 
 def outdated(home: Home) -> list[Path]:
-    """What is left of earlier results. Before 0.3.0 each was a file, not a folder."""
+    """What is left of earlier results."""
     name = (home.live().results or "").partition("/")[0]
     found = home.root.glob("results/[0-9]*_*_*")
-    return sorted(path for path in found if path.name.removesuffix(".wal") != name)
+    return sorted(path for path in found if path.is_dir() and path.name != name)
 
 
 def _digest(path: Path) -> str:

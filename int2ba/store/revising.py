@@ -10,7 +10,7 @@ from int2ba.store.records import Live
 
 def revise(home: Home, live: Live, rewrite: Callable[[Kept, RunFolder], None]) -> Live:
     """`rewrite` makes each release's new folder. They count once the result is made live."""
-    revised = live.model_copy(update={"revision": live.revision + 1})
+    revised = live.changed(revision=live.revision + 1)
     for run_id in live.releases:
         kept = Kept.open(home, run_id)
         with building(home.folder(kept.run, revised).path) as made:

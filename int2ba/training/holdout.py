@@ -9,7 +9,6 @@ BASKETS = 3000
 SHARE = 0.15  # of a small shop's baskets
 LONGEST = 28  # days
 MOST_JUDGED = 10_000
-FEWEST_TO_LEARN_FROM = 1000
 
 
 def last_training_day(history: History, today: int) -> int:
@@ -18,10 +17,6 @@ def last_training_day(history: History, today: int) -> int:
         return today - 1
     held_out = max(1, min(BASKETS, int(SHARE * len(days))))
     return int(max(days[-held_out] - 1, days[-1] - LONGEST))
-
-
-def enough_to_learn(history: History, through: int) -> bool:
-    return len(history.baskets.returning(through - 364, through)) >= FEWEST_TO_LEARN_FROM
 
 
 def thinned(baskets: Ints, most: int = MOST_JUDGED) -> Ints:

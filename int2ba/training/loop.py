@@ -1,44 +1,16 @@
-"""Lowers a loss with AdamW: alone or in a team of processes, in batches that fit the device."""
+"""Lowers a loss with AdamW: alone or in a group of processes, in batches that fit the device."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor, distributed, nn
+from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 from int2ba.compute.arrays import Ints, keep_freed_memory
 from int2ba.compute.devices import BatchSplitter
-
-
-@dataclass(frozen=True)
-class ProcessGroup:
-    """Processes that train one network together, through `torch.distributed`."""
-
-    rank: int = 0
-    size: int = 1
-
-    def share(self, values: Ints) -> Ints:
-        """This member's part. All parts are equally long, so all members take as many steps."""
-        return np.resize(values, -(-len(values) // self.size) * self.size)[self.rank :: self.size]
-
-    def agree_on(self, net: nn.Module) -> None:
-        if self.size > 1:
-            for values in net.state_dict().values():
-                distributed.broadcast(values, 0)
-
-    def average_gradients(self, weights: Sequence[Tensor]) -> None:
-        if self.size > 1:
-            own = [torch.zeros_like(w) if w.grad is None else w.grad.to_dense() for w in weights]
-            flat = torch.cat([gradient.flatten() for gradient in own]) / self.size
-            distributed.all_reduce(flat)
-            for weight, mean in zip(weights, flat.split([g.numel() for g in own]), strict=True):
-                weight.grad = mean.view_as(weight)
-
-
-ALONE = ProcessGroup()
+from int2ba.training.process_group import ALONE, ProcessGroup
 
 
 class _AdamW:
@@ -89,14 +61,14 @@ def train_loop(
     batches: Iterable[Ints],
     rates: Iterable[float],
     decay: float = 0.0,
-    team: ProcessGroup = ALONE,
+    group: ProcessGroup = ALONE,
 ) -> None:
     """One step for each batch, at its learning rate. `loss` is a mean over what it is given.
 
     A batch that does not fit in the device's memory goes in pieces, whose gradients add up.
     """
     weights = list(net.parameters())
-    optimiser, fitting = _AdamW(weights, decay), BatchSplitter()
+    optimiser, splitter = _AdamW(weights, decay), BatchSplitter()
 
     def find_gradients(batch: Ints, pieces: list[slice]) -> None:
         for weight in weights:
@@ -105,11 +77,11 @@ def train_loop(
             (loss(batch[piece]) * (len(batch[piece]) / len(batch))).backward()
 
     keep_freed_memory()
-    team.agree_on(net)
+    group.agree_on(net)
     net.train()
     for batch, rate in zip(batches, rates, strict=True):
-        fitting.attempt(len(batch), partial(find_gradients, batch))
-        team.average_gradients(weights)
+        splitter.attempt(len(batch), partial(find_gradients, batch))
+        group.average_gradients(weights)
         optimiser.step(rate)
     net.eval()
 

@@ -1,5 +1,6 @@
 """Shows how a source is read and whether it passes the checks. It publishes nothing."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,13 +18,15 @@ from int2ba.settings import Settings
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.kept import latest_kept
-from int2ba.store.records import Run
+from int2ba.store.stage_results import Extracted
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Checked:
     account: Account
-    run: Run
+    found: Extracted
     db: Connection  # has the tables that the suites check
     fault: DataError | None
 
@@ -31,25 +34,25 @@ class Checked:
 @contextmanager
 def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
     """Without `as_of`, every day in the source counts, today's too."""
-    published = latest_kept(Home(settings.home))
+    published = latest_kept(Home.for_reading(settings.home))
     if published and as_of and day_number(as_of) < published.run.day:
         published = None
     with trial_run(settings, []) as (settings, folder, run):
-        fault = None
+        fault, request, forgotten = None, run.request, Forgotten.of(Home(settings.home))
         with new_database(folder.extract) as db:
-            account = read_rows(db, settings, run, Forgotten.of(Home(settings.home)), folder.path)
-            make_tables(db, settings, run, as_of or date.max, published)
+            account = read_rows(db, settings, forgotten, folder.path, log.warning)
+            found = make_tables(db, settings, request, as_of or date.max, published)
             try:
-                if run.last_day:
-                    day = as_of or min(run.last_day, run.today + timedelta(1)) + timedelta(1)
-                    measure_night(db, settings, run, day, published)
+                if found.last_day:
+                    day = as_of or min(found.last_day, request.today + timedelta(1)) + timedelta(1)
+                    measure_night(db, settings, request, day, published, log.warning)
             except DataError as error:
                 fault = error
         try:
             if not fault:
                 # The file at hand may be just one part of the source.
-                validate(settings, run, advisory=("trade", "changes"))
+                validate(settings, run.changed(extracted=found), log.warning, ("trade", "changes"))
         except DataError as error:
             fault = error
         with connect(folder.extract, read_only=True) as db:
-            yield Checked(account, run, db, fault)
+            yield Checked(account, found, db, fault)

@@ -6,26 +6,29 @@ select
     (r ->> 'as_of')::date as as_of,
     r ->> 'status' as status,
     (r ->> 'started_at')::timestamp as started_at,
-    (r ->> 'rows_read')::bigint as rows_read,
+    (r ->> '$.extracted.rows_read')::bigint as rows_read,
     -- Never empty, because DuckDB 1.0 cannot read a column of empty maps or lists.
-    map_concat(map {'no customer': 0::bigint}, (r -> 'left_out')::map(varchar, bigint)) as left_out,
-    (r ->> 'purchases')::bigint as purchases,
-    (r ->> 'customers')::bigint as customers,
-    (r ->> 'items')::bigint as items,
-    json_array_length(r, 'checks')::integer as checks,
-    (r ->> 'empty_plans')::bigint as empty_plans,
-    r ->> 'training' as training,
-    r ->> 'device' as device,
-    r ->> 'model' as model,
-    r ->> 'model_version' as model_version,
-    r ->> 'decision' as gate_decision,
-    r ->> 'reason' as gate_reason,
-    (r ->> 'held_out_baskets')::integer as held_out_baskets,
-    (r ->> 'ndcg_at_10')::double as ndcg_at_10,
-    (r ->> 'recall_at_10')::double as recall_at_10,
-    (r ->> 'trend_ndcg_at_10')::double as trend_ndcg_at_10,
-    (r ->> 'buy_again_ndcg_at_10')::double as buy_again_ndcg_at_10,
-    (r ->> 'buy_again_recall_at_10')::double as buy_again_recall_at_10,
+    map_concat(
+        map {'no customer': 0::bigint},
+        coalesce(r -> '$.extracted.left_out', '{}')::map(varchar, bigint)
+    ) as left_out,
+    (r ->> '$.extracted.purchases')::bigint as purchases,
+    (r ->> '$.extracted.customers')::bigint as customers,
+    (r ->> '$.extracted.items')::bigint as items,
+    coalesce(json_array_length(r, '$.validated.checks'), 0)::integer as checks,
+    (r ->> '$.planned.empty_plans')::bigint as empty_plans,
+    r ->> '$.trained.mode' as training,
+    r ->> '$.trained.device' as device,
+    r ->> '$.chosen.model' as model,
+    r ->> '$.chosen.model_version' as model_version,
+    r ->> '$.chosen.decision' as gate_decision,
+    r ->> '$.chosen.reason' as gate_reason,
+    if(gate_decision is null, null, coalesce(r ->> '$.chosen.held_out.baskets', '0'))::integer as held_out_baskets,
+    (r ->> '$.chosen.held_out.ndcg_at_10')::double as ndcg_at_10,
+    (r ->> '$.chosen.held_out.recall_at_10')::double as recall_at_10,
+    (r ->> '$.chosen.held_out.trend_ndcg_at_10')::double as trend_ndcg_at_10,
+    (r ->> '$.chosen.held_out.buy_again_ndcg_at_10')::double as buy_again_ndcg_at_10,
+    (r ->> '$.chosen.held_out.buy_again_recall_at_10')::double as buy_again_recall_at_10,
     (r ->> '$.seconds.extract')::double as extract_s,
     (r ->> '$.seconds.validate')::double as validate_s,
     (r ->> '$.seconds.train')::double as train_s,
@@ -42,7 +45,7 @@ order by run_id;
 create table accuracy as
 select * exclude (run_id)
 from (
-    select r ->> 'id' as run_id, unnest(from_json(r -> 'accuracy', '[{
+    select r ->> 'id' as run_id, unnest(from_json(r -> '$.published.accuracy', '[{
         "day": "date", "as_of": "date", "model_version": "varchar", "baskets": "integer",
         "ndcg_at_10": "double", "recall_at_10": "double", "basket_f1": "double",
         "buy_again_ndcg_at_10": "double", "buy_again_recall_at_10": "double"

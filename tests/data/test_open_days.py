@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from int2ba.data.days import NamedDays, day_date, day_number
 from int2ba.data.open_days import OpenDays
+from int2ba.data.targets import Targets
 from int2ba.evaluation.replay import replay
 from int2ba.features.shop import shop_day
 from int2ba.models.baselines.counting import Trend
@@ -176,7 +177,7 @@ def test_a_test_order_of_everything_moves_nobody_else(shop, history):
     )
 
     def chances(known):
-        judged = replay(Trend(), known, known.baskets.returning(FIRST + 90, FIRST + 99))
+        judged = replay(Trend(), known, Targets.of_days(known.baskets, FIRST + 90, FIRST + 99))
         planner = BasketPlanner(known, FIRST + 100, Trend(), judged.calibration())
         return next(planner.plan_customers(np.arange(200))).probability
 

@@ -6,13 +6,17 @@ import torch
 
 from benchmarks.synthetic import synthetic_history
 from int2ba.compute.devices import choose_device
+from int2ba.data.targets import Targets
 from int2ba.evaluation.replay import replay
-from int2ba.models.learning import TrainingContext
-from int2ba.models.registry import LEARNERS
-from int2ba.models.versions import Manifest, load_learner, save_model
+from int2ba.models.interface import Learner
+from int2ba.models.manifest import Manifest
+from int2ba.models.registry import BUILT_IN, model_class
+from int2ba.models.versions import load_learner, save_version
+from int2ba.training.context import TrainingContext
 from int2ba.training.loop import train_loop
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+LEARNERS = [name for name in BUILT_IN if issubclass(model_class(name), Learner)]
 CPU, GPU = torch.device("cpu"), torch.device("cuda")
 
 
@@ -23,11 +27,11 @@ def known():
 
 def judged(model, known):
     last = int(known.baskets.day.max())
-    return replay(model, known, known.baskets.returning(last - 13, last))
+    return replay(model, known, Targets.of_days(known.baskets, last - 13, last))
 
 
 def trained(name, device, known):
-    model = LEARNERS[name](device)
+    model = model_class(name)(device)
     model.fit(TrainingContext(known, int(known.baskets.day.max()) - 14))
     return model
 
@@ -39,7 +43,7 @@ def test_auto_takes_the_gpu():
 @pytest.mark.parametrize("name", LEARNERS)
 def test_the_gpu_agrees_with_the_cpu(name, known, tmp_path):
     model = trained(name, GPU, known)
-    save_model(model, Manifest(name, "", "", None, 0), tmp_path / "version")
+    save_version(model, Manifest(name, "", "", None, 0), tmp_path / "version")
     on_gpu, on_cpu = judged(model, known), judged(load_learner(tmp_path / "version", CPU), known)
     np.testing.assert_allclose(on_gpu.ranked.score, on_cpu.ranked.score, atol=0.1)  # bfloat16
     assert on_gpu.ndcg_at_10().mean() == pytest.approx(on_cpu.ndcg_at_10().mean(), rel=0.01)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -5,11 +7,11 @@ import torch
 
 from int2ba.data.days import day_number
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.models.default.model import Int2Ba
-from int2ba.models.learning import TrainingContext
 from int2ba.planning.calibration import Calibration
 from int2ba.planning.planner import BasketPlanner
-from int2ba.training.carts import carts_from
+from int2ba.training.context import TrainingContext
 from tests.shops import day, frame, history_of
 
 
@@ -35,8 +37,8 @@ def chances():
         held = ItemLists(
             np.array([0, len(cart)]), history.items.encode(pa.array(cart, pa.string()))
         )
-        visit = history.baskets.next_visits(np.array([0]))
-        plans = planner.plan(history.baskets, visit, 50, held, held if cart else None)
+        asked = Queries.of_customers(history.baskets, np.array([0]), day_number(day(60)))
+        plans = planner.plan(replace(asked, carts=held if cart else None), 50)
         names = history.items.ids.take(plans.item[0]).to_pylist()
         return dict(zip(names, plans.probability[0], strict=True))
 
@@ -51,12 +53,3 @@ def test_pasta_raises_its_sauce(chances, meal):
 
 def test_a_second_milk_is_worth_less(chances):
     assert chances("milk0").get("milk1", 0) < chances()["milk1"] / 3
-
-
-def test_a_cart_is_part_of_its_basket_and_never_all_of_it(history):
-    baskets, chosen = history.baskets, np.arange(500)
-    random = np.random.default_rng(0)
-    carts = carts_from(baskets, chosen, random.random(500), random)
-    taken, sizes = np.diff(carts.start), baskets.sizes(chosen)
-    assert baskets.contain(chosen, np.repeat(chosen, taken), carts.item).all()
-    assert (taken < sizes).all() and (taken[sizes > 1] > 0).all()

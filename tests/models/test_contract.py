@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,13 +13,19 @@ import torch
 
 from int2ba.data.baskets import Visits
 from int2ba.data.days import day_number
+from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
+from int2ba.data.targets import Targets
 from int2ba.evaluation.replay import replay
-from int2ba.models.learning import TrainingContext
-from int2ba.models.registry import LEARNERS, UNTRAINED
-from int2ba.models.versions import Manifest, load_learner, save_model
+from int2ba.models.baselines.counting import Trend
+from int2ba.models.interface import Learner
+from int2ba.models.manifest import Manifest
+from int2ba.models.registry import model_class, model_names
+from int2ba.models.versions import load_learner, save_version
 from int2ba.planning.calibration import Calibration
 from int2ba.planning.planner import BasketPlanner
 from int2ba.shipped import SHIPPED
+from int2ba.training.context import TrainingContext
 from tests.shops import day, frame, history_of
 
 CPU = torch.device("cpu")
@@ -26,18 +33,20 @@ THROUGH, TODAY = day_number(day(84)), day_number(day(100))
 
 
 def trained(name, history, seed=0):
-    model = LEARNERS[name](CPU)
-    model.fit(TrainingContext(history, THROUGH, seed=seed))
+    model = model_class(name)(CPU)
+    if isinstance(model, Learner):
+        model.fit(TrainingContext(history, THROUGH, seed=seed))
     return model
 
 
-def plans(model, history, visits=None):
-    visits = visits or history.baskets.next_visits(np.arange(len(history.customers)))
-    return BasketPlanner(history, TODAY, model, Calibration()).plan(history.baskets, visits)
+def plans(model, history, rows=slice(None), **changes):
+    everyone = Queries.of_customers(history.baskets, np.arange(len(history.customers)), TODAY)
+    asked = replace(everyone.take(rows), **changes)
+    return BasketPlanner(history, TODAY, model, Calibration()).plan(asked)
 
 
 def copy_of(model, folder):
-    save_model(model, Manifest(model.name, "", "", None, 0), folder)
+    save_version(model, Manifest(model.name, "", "", None, 0), folder)
     return load_learner(folder, CPU)
 
 
@@ -56,7 +65,7 @@ def shop():
         for number in range(n % 12, 100, 12)
     ]
     purchases = frame(*baskets)
-    ids = purchases.item_id.drop_duplicates()
+    ids = pd.Series([*purchases.item_id.unique(), "A never sold"])
     return SimpleNamespace(
         frame=purchases, catalogue=pa.table({"item_id": ids, "category": ids.str[0]})
     )
@@ -73,15 +82,14 @@ def share_from_own_aisle(model, history):
     return np.mean([item[0] in (owner[0], "b") for item, owner in zip(first, owners, strict=True)])
 
 
-@pytest.fixture(scope="module", params=[*UNTRAINED, *LEARNERS])
+@pytest.fixture(scope="module", params=model_names())
 def model(request, history):
-    name = request.param
-    return UNTRAINED[name]() if name in UNTRAINED else trained(name, history)
+    return trained(request.param, history)
 
 
 @pytest.fixture
 def learner(model):
-    if model.name in UNTRAINED:
+    if not isinstance(model, Learner):
         pytest.skip("it has no weights")
     return model
 
@@ -90,6 +98,7 @@ def test_every_customer_gets_twenty_distinct_real_items(model, history):
     made = plans(model, history)
     assert made.item.shape == (len(history.customers), 20)
     assert made.item.min() >= 0 and made.item.max() < len(history.items)
+    assert history.has_sold[made.item].all() and not history.has_sold.all()
     assert (np.diff(np.sort(made.item), axis=1) > 0).all()
     assert (np.diff(made.probability, axis=1) <= 0).all()
     assert made.probability.min() >= 0 and made.probability.max() <= 1
@@ -97,7 +106,17 @@ def test_every_customer_gets_twenty_distinct_real_items(model, history):
 
 def test_an_empty_history_gets_a_full_list(model, history):
     nobody = Visits(np.array([-1]), np.array([5]), np.array([5]))
-    assert len(set(plans(model, history, nobody).item[0]) - {-1}) == 20
+    assert len(set(plans(model, history, slice(1), visits=nobody).item[0]) - {-1}) == 20
+
+
+def test_given_items_are_ranked_and_no_others(model, history):
+    given = history.items.encode(pa.array(["A never sold", "A1", "B1", "C1"]))
+    made = plans(model, history, among=ItemLists.of([given] * len(history.customers)))
+    assert (np.sort(made.item[:, :4]) == given).all() and (made.item[:, 4:] == -1).all()
+    aisles = history.items.ids.take(made.item[:, 0]).to_pylist()
+    owners = history.customers.ids.to_pylist()
+    own = np.mean([item[0] == owner[0] for item, owner in zip(aisles, owners, strict=True)])
+    assert (own > 0.6) == (model.name != "popular")
 
 
 def test_it_finds_the_planted_pattern(model, history):
@@ -120,9 +139,9 @@ def assert_blind_to_the_planned_day(model, shop):
 
     def planned(future):
         known = history_of(pd.concat([past, future]), shop.catalogue)
-        targets = known.baskets.returning(day_number(day(90)), day_number(day(90)))
-        owners = known.customers.ids.take(known.baskets.owners(targets)).to_pylist()
-        ranked = replay(model, known, targets[np.isin(owners, shoppers.user_id)]).ranked
+        targets = Targets.of_days(known.baskets, day_number(day(90)), day_number(day(90)))
+        owners = known.customers.ids.take(targets.customer).to_pylist()
+        ranked = replay(model, known, targets.where(np.isin(owners, shoppers.user_id))).ranked
         return ranked.item, ranked.score
 
     quiet = planned(shoppers)
@@ -137,12 +156,10 @@ def test_it_reads_nothing_from_the_planned_day_or_later(model, shop):
 
 @pytest.mark.parametrize(("days", "baskets"), [(1, 0), (0, 1)])
 def test_a_model_that_reads_the_planned_days_sales_or_basket_is_caught(shop, days, baskets):
-    class Peeking(type(UNTRAINED["trend"]())):
-        def scorer(self, history, today, eligible):
-            score = super().scorer(history, today + days, eligible)
-            return lambda known, visits, carts: score(
-                known, visits._replace(end=visits.end + baskets), carts
-            )
+    class Peeking(Trend):
+        def scorer(self, history, today, offered):
+            score = super().scorer(history, today + days, offered)
+            return lambda q: score(replace(q, visits=q.visits._replace(end=q.visits.end + baskets)))
 
     with pytest.raises(AssertionError, match="it saw the future"):
         assert_blind_to_the_planned_day(Peeking(), shop)
@@ -152,7 +169,8 @@ def test_saving_and_loading_changes_no_plan(learner, history, tmp_path):
     loaded = copy_of(learner, tmp_path / "version")
     for ours, theirs in zip(plans(learner, history), plans(loaded, history), strict=True):
         np.testing.assert_array_equal(ours, theirs)
-    assert {file.suffix for file in (tmp_path / "version").iterdir()} == {".json", ".safetensors"}
+    suffixes = {file.suffix for file in (tmp_path / "version").iterdir()}
+    assert suffixes <= {".json", ".safetensors", ".txt"} and loaded.features == learner.features
 
 
 @pytest.mark.parametrize("model", ["int2ba", "int2ba-paper", "anam"], indirect=True)
@@ -180,7 +198,13 @@ def test_the_models_need_neither_the_database_nor_the_settings():
     barred = ["duckdb", "pydantic", "great_expectations", "airflow", "typer", "filelock"]
     code = f"import sys; sys.modules.update(dict.fromkeys({barred}))\n"
     subprocess.run(
-        [sys.executable, "-c", code + "import benchmarks.gpu, int2ba.models.registry"],
+        [
+            sys.executable,
+            "-c",
+            code
+            + "import benchmarks.gpu\nfrom int2ba.models.registry import *\n"
+            + "list(map(model_class, BUILT_IN))",
+        ],
         check=True,
         cwd=SHIPPED,
     )

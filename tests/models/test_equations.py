@@ -9,6 +9,7 @@ from torch import cat, sigmoid, tanh
 
 from int2ba.data.days import day_number
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.models.baselines.tifu import TifuKnn
 from int2ba.models.intentions import CoupledIntentionUnit
 from int2ba.models.papers import anam, intention2basket
@@ -144,7 +145,7 @@ def test_tifu_knn():
     model, visits = TifuKnn(), history.baskets.next_visits(np.array([0]))
     model.groups, model.neighbours = 2, 1
     scores = model.scorer(history, day_number(day(4)), np.ones(5, bool))(
-        history.baskets, visits, None
+        Queries(history.baskets, visits, np.full(len(visits.first), day_number(day(4))))
     )
     own = {"x": (0.7 * 0.9 + 0.9 + 1) / 4, "y": 0.7 / 4, "z": 1 / 4}
     expected = {"x": 0.7 * own["x"] + 0.3, "w": 0.3, "y": 0.7 * own["y"], "z": 0.7 * own["z"]}

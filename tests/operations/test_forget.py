@@ -85,7 +85,7 @@ def test_no_file_and_no_answer_keeps_them(home, purchases, shop):
         run = int2ba.run(
             purchases, shop.items, as_of=day(99), home=home, model="anam", train="finetune"
         ).run
-        assert run.left_out["forgotten customer"] == (purchases.user_id == USER).sum()
+        assert run.extracted.left_out["forgotten customer"] == (purchases.user_id == USER).sum()
         assert endpoint.post({"user_id": USER}).json()["source"] == "trend"
         assert endpoint.as_of("c2") == str(day(99)) and files_naming(home) == set()
 

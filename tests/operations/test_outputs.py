@@ -129,11 +129,11 @@ def test_the_report_shows_the_nights(home, shop, visit, tmp_path):
     page = visit(home / "report.html")
     assert page.locator("svg").count() == 2 and page.locator("h3").count() == 3
     for fact in (
-        run.reason,
+        run.chosen.reason,
         "Buy again",
         "recent published plans",
         "Category ",
-        run.checks[0].name,
+        run.validated.checks[0].name,
     ):
         assert fact in page.text_content("body")
 

@@ -9,7 +9,7 @@ import int2ba
 from int2ba.cli import job_commands
 from int2ba.cli.status import show_status
 from int2ba.operations.rollback import Undo, rollback
-from int2ba.pipeline.deploy import deploy
+from int2ba.operations.switching import deploy_live
 from int2ba.settings import load_settings
 from int2ba.store.home import Home
 from int2ba.store.records import now
@@ -109,7 +109,7 @@ def test_no_repeat_of_a_rollback_goes_further_back(home):
     settings, first, twin = load_settings(home=home), Undo(key="one"), Undo(key="two")
     for repeat in (first, Undo(key="before the first has deployed"), first):
         rollback(settings, repeat)
-    deploy(settings)
+    deploy_live(Home(home))
     with pytest.raises(int2ba.Int2BaError, match="nothing was undone"):
         rollback(settings, twin)
     assert cli("rollback", "3", "--home", home).returncode == 0

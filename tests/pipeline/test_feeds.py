@@ -71,13 +71,13 @@ def test_a_broken_feed_stops_until_it_is_accepted(home, busy, damage, change, wo
     assert query(home, "select distinct as_of from next_baskets") == [(day(93),)]
 
     run = night(purchases, items, accept=change)
-    waived = [check for check in run.checks if check.waived]
+    waived = [check for check in run.validated.checks if check.waived]
     assert waived and not any(check.passed for check in waived)
     assert (
         f'Waived: Check "{waived[0].name}"' in query(home, "select max(warnings) from runs")[0][0]
     )
     assert ">waived<" in (home / "report.html").read_text()
-    assert not any(check.waived for check in night(purchases, items).checks)
+    assert not any(check.waived for check in night(purchases, items).validated.checks)
 
 
 def test_a_second_break_is_caught_after_the_first_was_accepted(home, busy):
@@ -149,7 +149,7 @@ def test_rows_that_always_come_late_are_accepted_once(busy):
         known = busy[0][busy[0].purchased_at < day(number)]
         return known[(known.store < 10) | (known.purchased_at < day(number - 10))], busy[1], number
 
-    assert any(check.waived for check in night(*export(65), accept="shrink").checks)
+    assert any(check.waived for check in night(*export(65), accept="shrink").validated.checks)
     for number in (80, 99, 100):
         assert night(*export(number)).status == "published"
 
@@ -157,7 +157,7 @@ def test_rows_that_always_come_late_are_accepted_once(busy):
 def test_what_the_settings_now_leave_out_is_no_loss(home, busy):
     source = {"ignore_items": [f"i{n}" for n in range(25)], "stand_ins": ["c1", "c2", "c3", "c4"]}
     run = night(*busy, source=source)
-    assert run.left_out["ignored item"] > len(busy[0]) / 5 and not run.warnings
+    assert run.extracted.left_out["ignored item"] > len(busy[0]) / 5 and not run.warnings
 
 
 def test_a_bad_stock_file_does_not_empty_the_table(home, busy):

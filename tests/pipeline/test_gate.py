@@ -39,8 +39,8 @@ def test_who_plans(means, named, winner):
 def bad_training(monkeypatch):
     learn = Int2Ba.learn
 
-    def learn_backwards(self, lesson):
-        learn(self, lesson)
+    def learn_backwards(self, *arguments):
+        learn(self, *arguments)
         with torch.no_grad():
             self.net.head.last.weight *= -1
 
@@ -61,14 +61,14 @@ def test_a_worse_model_is_kept_out_and_the_live_one_plans_on_fresh_data(home, sh
 def test_only_a_named_model_may_lose_to_trend(shop, bad_training, model, source):
     results = int2ba.run(**shop.files, model=model)
     assert set(results.next_baskets.source) == {source}
-    assert f"trend {results.run.trend_ndcg_at_10:.3f}" in results.run.reason
+    assert f"trend {results.run.chosen.held_out.trend_ndcg_at_10:.3f}" in results.run.chosen.reason
 
 
 def test_a_rollback_restores_everything_and_holds_until_the_user_trains(home, shop):
     before, planned = query(home, "from next_baskets"), int2ba.load(home).plan("c1", k=30)
     launch = frame(*((f"c{n}", 80 + n % 12, "0-sorts-first") for n in range(15)))
     grown = pd.concat([shop.frame, launch])
-    assert int2ba.run(grown, shop.items, as_of=day(95), home=home).run.decision == "new"
+    assert int2ba.run(grown, shop.items, as_of=day(95), home=home).run.chosen.decision == "new"
 
     assert cli("rollback", "--home", home).returncode == 0
     assert query(home, "from next_baskets") == before
@@ -77,10 +77,12 @@ def test_a_rollback_restores_everything_and_holds_until_the_user_trains(home, sh
     assert "no earlier run" in cli("rollback", "--home", home).stderr
 
     night = int2ba.run(**shop.files, as_of=day(96), home=home).run
-    assert (night.model_version, night.as_of) == ("int2ba-000001", day(96))
+    assert (night.chosen.model_version, night.as_of) == ("int2ba-000001", day(96))
 
-    assert int2ba.run(**shop.files, as_of=day(97), home=home, train="finetune").run.new_version
-    assert int2ba.run(**shop.files, as_of=day(100), home=home).run.training == "finetune"
+    assert int2ba.run(
+        **shop.files, as_of=day(97), home=home, train="finetune"
+    ).run.trained.new_version
+    assert int2ba.run(**shop.files, as_of=day(100), home=home).run.trained.mode == "finetune"
 
 
 @pytest.mark.parametrize("order", [{}, {"scheduled": True, "asked_training": "full"}])
@@ -89,7 +91,7 @@ def test_routine_full_training_does_not_undo_a_rollback(home, shop, order):
     int2ba.run(**shop.files, as_of=day(95), home=home)
     rollback(settings, Undo())
     run = run_job(settings, RunRequest(**order, due=datetime(2025, 4, 7, 13, tzinfo=UTC)))
-    assert (run.training, run.model_version) == ("none", "int2ba-000001")
+    assert (run.trained.mode, run.chosen.model_version) == ("none", "int2ba-000001")
     assert "on hold" in run.warnings[-1]
 
 

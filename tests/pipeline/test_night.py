@@ -2,15 +2,12 @@
 
 import json
 import re
-from typing import get_args
 
 import pandas as pd
 import pytest
 
 import int2ba
 from int2ba.models.default import model as default
-from int2ba.models.registry import LEARNERS, UNTRAINED
-from int2ba.settings import ModelName
 from tests.shops import day, frame, query
 
 PLANS = "select * exclude (model_version) from next_baskets order by user_id, rank"
@@ -77,7 +74,7 @@ def test_loading_the_same_data_again_changes_nothing(home, shop, tmp_path):
     for name in ("monday", "copy"):
         shop.frame.to_csv(tmp_path / f"{name}.csv", index=False)
     run = int2ba.run(tmp_path / "*.csv", shop.items, as_of=day(90), home=home, device="cpu").run
-    assert run.training == "none"
+    assert run.trained.mode == "none"
     assert query(home, PLANS) == before
 
 
@@ -86,15 +83,15 @@ def test_a_later_night_fine_tunes_and_plans_new_customers_and_items(home, shop):
     results = int2ba.run(
         pd.concat([shop.frame, frame(*launch)]), shop.items, as_of=day(99), home=home
     )
-    assert (results.run.training, results.run.decision) == ("finetune", "new")
+    assert (results.run.trained.mode, results.run.chosen.decision) == ("finetune", "new")
     plans = results.next_baskets.set_index(["user_id", "rank"])
     assert plans.item_id["newcomer", 1] == "0-new"
     assert set(plans.item_id) <= {*shop.frame.item_id, "0-new"}
     manifest = json.loads(
-        (home / "models" / results.run.model_version / "manifest.json").read_text()
+        (home / "models" / results.run.chosen.model_version / "manifest.json").read_text()
     )
     assert manifest["parent"] == "int2ba-000001"
-    assert manifest["trained_through"] < str(results.run.held_out_from) < str(day(99))
+    assert manifest["trained_through"] < str(results.run.trained.held_out_from) < str(day(99))
 
 
 @pytest.mark.parametrize(
@@ -105,7 +102,7 @@ def test_training_modes(home, shop, mode, as_of, training):
     later = shop.frame.assign(purchased_at=shop.frame.purchased_at + (day(100) - day(0)))
     purchases = pd.concat([shop.frame, later])
     run = int2ba.run(purchases, shop.items, as_of=day(as_of), home=home, train=mode).run
-    assert (run.training, run.source) == (training, "model")
+    assert (run.trained.mode, run.chosen.source) == (training, "model")
 
 
 def test_fine_tuning_needs_a_live_model(shop):
@@ -178,16 +175,14 @@ def test_the_intentions_table_describes_the_intentions_in_the_plans(first_night)
     )
 
 
-def test_the_settings_offer_every_model():
-    assert set(get_args(ModelName)) == {*LEARNERS, *UNTRAINED}
-
-
 @pytest.mark.parametrize("name", ["int2ba-paper", "anam", "tifu-knn", "popular"])
 def test_another_model_does_the_whole_job(shop, name):
     for number in (90, 95):
         results = int2ba.run(**shop.files, as_of=day(number), model=name)
-    assert results.run.model_version.startswith(name) and results.run.source == "model"
-    assert results.run.training == ("finetune" if name in LEARNERS else "none")
+    assert (
+        results.run.chosen.model_version.startswith(name) and results.run.chosen.source == "model"
+    )
+    assert results.run.trained.mode == ("finetune" if name in ("int2ba-paper", "anam") else "none")
     planner = int2ba.load()
     pd.testing.assert_frame_equal(planner.plan("c1", k=21)[:20], planner.plan("c1"), atol=1e-4)
     assert len(planner.plan("new", cart=["i1"], history=frame(("new", 94, "i2")))) == 20

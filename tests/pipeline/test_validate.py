@@ -68,9 +68,9 @@ def test_ordinary_retail_data_passes(shop):
     items = shop.catalogue.to_pandas()
     items.loc[:30, "category"] = None
     run = int2ba.run(pd.concat([usual, rush, returns, guests]), items, model="trend").run
-    assert (run.warnings, run.left_out) == ([], {"refund": 50, "no customer": 70})
+    assert (run.warnings, run.extracted.left_out) == ([], {"refund": 50, "no customer": 70})
     suites = (json.loads(path.read_text()) for path in (SHIPPED / "expectations").iterdir())
-    assert len(run.checks) == sum(len(suite["expectations"]) for suite in suites)
+    assert len(run.validated.checks) == sum(len(suite["expectations"]) for suite in suites)
 
 
 def test_oddities_only_warn(shop):
@@ -84,7 +84,7 @@ def test_oddities_only_warn(shop):
         "No two ids differ only in letter case",
         "The last day had at least a quarter of the usual baskets",
     ]
-    assert run.source == "model"
+    assert run.chosen.source == "model"
     assert query(Path("int2ba-home"), "select warnings from runs") == [("\n".join(run.warnings),)]
 
 
@@ -137,4 +137,4 @@ def test_a_scheduled_run_bears_a_closure_but_not_a_stale_source(shop):
 )
 def test_an_unfinished_day_is_not_read(shop, zone, as_of):
     run = scheduled(shop, 50, 3, time_zone=zone)
-    assert (run.as_of, run.last_day) == (day(as_of), day(as_of - 1))
+    assert (run.as_of, run.extracted.last_day) == (day(as_of), day(as_of - 1))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,29 +9,47 @@ from scipy.special import expit
 from int2ba.compute.arrays import best_first
 from int2ba.data.baskets import Baskets
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
+from int2ba.data.targets import Targets
 from int2ba.errors import TrainingError
 from int2ba.evaluation.metrics import ndcg, paired_gain, recall
-from int2ba.models.interface import Scores
-from int2ba.planning.calibration import Calibration, basket_f1
+from int2ba.models.interface import Model, Scores
+from int2ba.planning.calibration import Calibration, Traits, basket_f1
 from int2ba.planning.plans import NO_ITEM
-from int2ba.planning.ranking import Ranked, Shelf, rank
+from int2ba.planning.ranking import Ranked, Ranker, Shelf
 
 ITEMS = 12
 some_items = st.lists(st.integers(0, ITEMS - 1), unique=True)
 
 
-def ranked(scored, values, eligible, barred, k):
-    allowed = np.isin(np.arange(ITEMS), eligible)
-    groups = np.tile(np.int32([ITEMS, ITEMS + 1]), (ITEMS, 1))
-    nobody = Baskets.from_lines(1, *np.zeros((5, 0), np.int64))
-    return rank(
-        Scores(np.array([0, len(scored)]), np.int32(scored), np.float32(values)),
-        Shelf(allowed, np.int32(eligible), np.full(ITEMS, -5, np.float32), groups, ITEMS + 2, 0, 0),
-        nobody,
-        nobody.next_visits(np.array([0])),
-        ItemLists(np.array([0, len(barred)]), np.int32(barred)),
-        k,
+def ranked(scored, values, offered, excluded, k, cart=(), among=None):
+    """No rule bars any item but the last."""
+
+    class Fixed(Model):
+        def scorer(self, *_):
+            return lambda _: Scores(
+                np.array([0, len(scored)]), np.int32(scored), np.float32(values)
+            )
+
+    items = np.arange(ITEMS, dtype=np.int32)
+    stock = Shelf(
+        allowed=items < ITEMS - 1,
+        offered=np.isin(items, offered),
+        best_sellers=np.int32(offered),
+        share=np.full(ITEMS, 0.01, np.float32),
+        category=np.full_like(items, ITEMS),
+        department=np.full_like(items, ITEMS + 1),
+        numbers=ITEMS + 2,
+        most_per_category=0,
+        only=0,
     )
+    asked = replace(
+        Queries.of_customers(Baskets.from_lines(1, *np.zeros((5, 1), np.int64)), np.array([0]), 0),
+        carts=ItemLists.of([cart]),
+        among=None if among is None else ItemLists.of([among]),
+        excluded=ItemLists.of([excluded]),
+    )
+    return Ranker(Fixed(), None, 0, stock).rank(asked, k)
 
 
 @given(st.lists(st.integers(-3, 3)), st.integers(0, 10))
@@ -39,13 +59,19 @@ def test_best_first_is_a_stable_sort(values, limit):
 
 
 @given(some_items, some_items, some_items, st.integers(1, 15))
-def test_lists_are_filtered_then_cut_then_refilled(scored, eligible, barred, k):
-    result = ranked(scored, -np.arange(len(scored)), eligible, barred, k)
-    expected = [i for i in dict.fromkeys(scored + eligible) if i in eligible and i not in barred][
-        :k
-    ]
+def test_lists_are_filtered_then_cut_then_refilled(scored, offered, barred, k):
+    result = ranked(scored, -np.arange(len(scored)), offered, barred, k)
+    expected = [i for i in dict.fromkeys(scored + offered) if i in offered and i not in barred][:k]
     assert result.item[0].tolist() == expected + [NO_ITEM] * (k - len(expected))
     assert (np.diff(result.score[0, : len(expected)]) <= 0).all()
+
+
+@given(some_items, some_items, some_items.map(sorted))
+def test_given_items_need_not_be_on_offer_but_keep_to_the_rules(scored, cart, among):
+    result = ranked(scored, -np.arange(len(scored)), [], [], ITEMS, cart, among)
+    wanted = set(among) - {*cart, ITEMS - 1}
+    expected = [i for i in dict.fromkeys(scored + among) if i in wanted]
+    assert result.item[0].tolist() == expected + [NO_ITEM] * (ITEMS - len(expected))
 
 
 def test_a_score_that_is_not_finite_is_never_ranked():
@@ -71,16 +97,19 @@ def test_repeating_a_customers_baskets_does_not_shrink_the_error():
 def test_calibration_finds_the_true_chances_and_keeps_the_order():
     random = np.random.default_rng(0)
     score = -np.sort(-random.normal(0, 2, (4000, 20)).astype(np.float32))
-    customer = np.column_stack([np.ones(4000), random.random(4000), np.zeros((4000, 2))])
-    truth = expit(0.5 * score - 3 + customer[:, 1:2])
-    hit = random.random(score.shape) < truth
-    lists = Ranked(np.zeros(score.shape, np.int32), score)
-    found = Calibration.fit(lists, customer, hit, hit.sum(axis=1) + 1).probability(lists, customer)
+    sizes = random.integers(1, 4, 4000)  # of each customer's one earlier basket
+    owner = np.arange(4000).repeat(sizes)
+    baskets = Baskets.from_lines(4000, owner, 0 * owner, np.arange(len(owner)), owner, owner)
+    queries = Queries.of_customers(baskets, np.arange(4000), 1)
+    truth = expit(0.5 * score - 3 + np.log(sizes)[:, None])
+    lists = Ranked(np.tile(np.arange(20, dtype=np.int32), (4000, 1)), score)
+    bought = ItemLists.of([np.flatnonzero(row) for row in random.random(score.shape) < truth])
+    found = Calibration.fit(lists, Targets(queries, bought)).probability(lists, Traits.of(queries))
     assert np.abs(found - truth).mean() < 0.005
     assert (np.diff(found, axis=1) <= 0).all()
 
 
 def test_the_planned_basket_ends_where_the_chances_fall_away():
     chances = np.array([[0.9, 0.8, 0.7, 0.02, 0.01], [0.9, 0.02, 0.01, 0.01, 0.01]])
-    customer = np.array([[1, np.log(4), 0, 0]] * 2)
+    customer = Traits(np.ones(2), np.log([4, 4]), np.zeros(2), np.zeros(2))
     assert Calibration().basket_size(chances, customer).tolist() == [3, 1]

@@ -1,6 +1,7 @@
 """One set of rules, on the table, a computed plan and the fallback alike."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import int2ba
 from int2ba.data.days import day_number
+from int2ba.data.queries import Queries
 from int2ba.models.baselines.counting import Popular, Trend
 from int2ba.operations.forget import forget
 from int2ba.operations.rollback import Undo, rollback
@@ -60,7 +62,8 @@ def test_rules_filter_the_unruled_order_and_leave_no_gap(
     def planned(rules, k):
         planner = BasketPlanner(history, day_number(day(2)), model(), Calibration(), rules)
         bars = rules.excluded(np.array([rules.customers.find("me")]))
-        plans = planner.plan(history.baskets, history.baskets.next_visits(np.array([0])), k, bars)
+        asked = Queries.of_customers(history.baskets, np.array([0]), day_number(day(2)))
+        plans = planner.plan(replace(asked, excluded=bars), k)
         return [row["item_id"] for row in plans.records(history)[0]]
 
     expected, taken = [], Counter()
@@ -131,7 +134,7 @@ def test_repeats_only_and_new_only(home, shop, only):
 def test_a_customer_with_nothing_left_is_counted_and_the_rest_publish(tmp_path):
     frame(("a", 0, "milk tea")).drop(columns="purchased_at").to_csv("not.csv")
     results = int2ba.run(frame(("a", 0, "milk"), ("b", 1, "tea")), rules={"exclusions": "not.csv"})
-    assert results.run.empty_plans == 1 and set(results.next_baskets.user_id) == {"b"}
+    assert results.run.planned.empty_plans == 1 and set(results.next_baskets.user_id) == {"b"}
     assert "no item" in cli("show", "a").stdout
 
 

@@ -11,7 +11,8 @@ import pytest
 import requests
 
 from benchmarks.servers import Airflow, Endpoint, running, wait_for
-from int2ba.pipeline.job import STAGES, RunRequest, begin
+from int2ba.pipeline.job import RunRequest, begin
+from int2ba.pipeline.stages import STAGES
 from int2ba.settings import load_settings
 from int2ba.store.home import Home
 from tests.shops import day, query
@@ -122,8 +123,8 @@ def test_a_run_marked_failed_frees_the_home_and_an_untouched_form_lifts_no_hold(
     airflow.call("PATCH", "dags/int2ba_weekly", {"is_paused": False})
     tasks = airflow.finished(airflow.trigger("int2ba_weekly", accept=["prices"], deploy=False))
     assert (tasks["extract"]["try_number"], tasks["publish"]["state"]) == (1, "success")
-    assert home.live().held and home.published().training == "none"
-    assert any(check.waived for check in home.published().checks)
+    assert home.live().held and home.published().trained.mode == "none"
+    assert any(check.waived for check in home.published().validated.checks)
 
 
 def test_the_servers_logs_stay_small(stack):

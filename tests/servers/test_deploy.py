@@ -65,11 +65,11 @@ def test_broken_and_killed_deploys_leave_a_version_serving(home, shop, tmp_path,
         assert cli("status", "--home", home).returncode == 1
 
         # The log says why a worker did not start.
-        manifest = home / "models" / Home(home).published().model_version / "manifest.json"
+        manifest = home / "models" / Home(home).published().chosen.model_version / "manifest.json"
         sound = manifest.read_text()
-        manifest.write_text("{}")
+        manifest.write_text(sound.replace('"model": "int2ba"', '"model": "gone"'))
         assert cli("deploy", "--home", home).returncode == 1
-        assert "int2ba/models/versions.py" in (home / "serving/torchserve.log").read_text()
+        assert 'no model "gone"' in (home / "serving/torchserve.log").read_text()
         manifest.write_text(sound)
 
         # The endpoint's run outlives the kept releases.

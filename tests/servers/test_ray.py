@@ -76,17 +76,19 @@ def test_the_plans_equal_one_processs_though_a_worker_is_killed(large):
     assert addresses == {"127.0.0.1"}
 
 
-def test_a_team_trains_as_good_a_model(large):
+def test_a_group_trains_as_good_a_model(large):
     assert night_on_ray(large, "--train", "full", kill=[]) == {"127.0.0.1"}
     run = Home(Path("home")).published()
-    assert (run.training, run.decision) == ("full", "new")
-    assert run.ndcg_at_10 == pytest.approx(large.run.ndcg_at_10, rel=0.03)
-    assert run.ndcg_at_10 > run.trend_ndcg_at_10
+    assert (run.trained.mode, run.chosen.decision) == ("full", "new")
+    assert run.chosen.held_out.ndcg_at_10 == pytest.approx(
+        large.run.chosen.held_out.ndcg_at_10, rel=0.03
+    )
+    assert run.chosen.held_out.ndcg_at_10 > run.chosen.held_out.trend_ndcg_at_10
 
 
 def test_a_workers_error_keeps_its_class(large):
     home = Home(shutil.copytree(large.home, Path("home").absolute(), symlinks=True))
-    file = home.model(large.run.model_version) / "weights.safetensors"
+    file = home.model(large.run.chosen.model_version) / "weights.safetensors"
     weights = safetensors.numpy.load(file.read_bytes())
     safetensors.numpy.save_file(weights | {"head.last.bias": np.float32([np.nan])}, file)
     work = Planning(home.root, large.run.id, "cpu")

@@ -1,7 +1,6 @@
 """A damaged home recovers, or names the file and the way back. The forgotten are never lost."""
 
 import shutil
-import tarfile
 
 import pytest
 
@@ -13,7 +12,6 @@ from int2ba.operations.rollback import Undo, rollback
 from int2ba.settings import load_settings
 from int2ba.store.home import Home
 from tests.shops import day, query
-from tests.store.test_old_homes import HOMES
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +46,7 @@ def has_them(home, user="c7"):
         ("live.json", emptied, False),
         ("**/live.json", remove, False),
         ("forgotten.json", halved, False),
+        ("format", emptied, False),
         ("runs/000001.1", remove, False),
         ("records/000002.json", halved, True),
         ("records", remove, True),
@@ -71,7 +70,7 @@ def test_the_next_run_recovers(home, shop, pattern, damage, is_felt, capsys):
         assert set(int2ba.load(home).plan("c1").as_of.dt.date) == {day(95)}
 
     run = int2ba.run(**shop.files, as_of=day(96), home=home).run
-    assert (run.id, run.source) == ("000003", "model")
+    assert (run.id, run.chosen.source) == ("000003", "model")
     assert show_status(Home(home)) and not has_them(home) and not (home / "set-aside").exists()
     assert set(int2ba.load(home).plan("c1").as_of.dt.date) == {day(96)}
 
@@ -112,12 +111,3 @@ def test_a_forget_in_a_damaged_home_fails_and_holds_all_the_same(home, shop):
     assert not has_them(home, "c1")
     forget(load_settings(home=home), "c1")
     assert show_status(Home(home))
-
-
-def test_an_old_home_without_its_live_file_is_rebuilt_from_its_records(tmp_path):
-    with tarfile.open(HOMES / "format-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="tar")
-    home = Home(tmp_path / "home")
-    before = home.live()
-    emptied(home.root / "live.json")
-    assert home.live() == before

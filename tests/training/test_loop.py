@@ -1,4 +1,4 @@
-"""Training and planning when the device runs out of memory, or a team shares the work."""
+"""Training and planning when the device runs out of memory, or a group shares the work."""
 
 import copy
 
@@ -11,11 +11,11 @@ from torch import nn
 
 from int2ba.data.days import day_number
 from int2ba.errors import TrainingError
-from int2ba.models import learning
 from int2ba.models.baselines.counting import Trend
 from int2ba.planning.calibration import Calibration
 from int2ba.planning.planner import BasketPlanner
-from int2ba.training.loop import ProcessGroup, train_loop
+from int2ba.training.loop import train_loop
+from int2ba.training.process_group import ProcessGroup
 from tests.shops import day
 
 BATCHES = [np.arange(11), np.arange(5, 30), np.arange(3)]
@@ -65,10 +65,10 @@ def test_a_device_with_no_room_at_all_is_named():
 def test_planning_in_smaller_pieces_gives_the_same_plans(history):
     class Cramped(Trend):
         def scorer(self, *arguments):
-            def score(baskets, visits, carts):
-                if len(visits.first) > 30:
+            def score(queries):
+                if len(queries) > 30:
                     raise torch.OutOfMemoryError
-                return roomy(baskets, visits, carts)
+                return roomy(queries)
 
             roomy = super().scorer(*arguments)
             return score
@@ -81,16 +81,7 @@ def test_planning_in_smaller_pieces_gives_the_same_plans(history):
 
 
 @given(st.integers(0, 40), st.integers(1, 7))
-def test_a_teams_shares_are_equally_long_and_cover_everything(count, size):
+def test_a_groups_shares_are_equally_long_and_cover_everything(count, size):
     shares = [ProcessGroup(rank, size).share(np.arange(count)) for rank in range(size)]
     assert {len(share) for share in shares} == {-(-count // size)}
     assert set(np.concatenate(shares)) == set(range(count))
-
-
-def test_samples_and_batches_grow_together_as_far_as_the_shop_allows(history, monkeypatch):
-    monkeypatch.setattr(learning, "FULL_SAMPLE", 1000)
-    usual, large, vast = (
-        learning.TrainingContext(history, day_number(day(99)), capacity=n) for n in (1, 2, 50)
-    )
-    assert [len(lesson.targets(500)) for lesson in (usual, large, vast)] == [500, 1000, 1500]
-    assert [lesson.batch_size(100) for lesson in (usual, large, vast)] == [100, 200, 300]

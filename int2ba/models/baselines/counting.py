@@ -1,16 +1,26 @@
 """Models with nothing to train: a customer's own counts plus what sells in the shop."""
 
 from abc import abstractmethod
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from int2ba.compute.arrays import Flags, Floats, Ints, best_first, compiled
 from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.models.interface import Model, Scorer, Scores
 
 BEST_SELLERS = 120
 TIE_BREAK = 0.01
+
+
+class Prior(NamedTuple):
+    worth: Floats  # (items,) to anyone
+    offered: Flags  # (items,)
+    best: Ints  # the items that every query gets
 
 
 class Counting(Model):
@@ -20,12 +30,16 @@ class Counting(Model):
     def prior(self, history: History, today: int) -> Floats:
         """(items,) what each item is worth to anyone, in units of one own purchase."""
 
-    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
-        prior = ((self.prior(history, today) + 1e-6) * eligible).astype(np.float32)
-        best = best_first(prior, min(BEST_SELLERS, int(eligible.sum())))
-        return lambda baskets, visits, _: _blend(
-            baskets, visits, today, self.half_life, prior, best
-        )
+    def scorer(self, history: History, today: int, offered: Flags) -> Scorer:
+        prior = (self.prior(history, today) + 1e-6).astype(np.float32)
+        best = best_first(prior * offered, min(BEST_SELLERS, int(offered.sum())))
+
+        def score(queries: Queries) -> Scores:
+            given = queries.among or ItemLists.empty(len(queries))
+            shop = Prior(prior, offered, best[:0] if queries.among else best)
+            return _blend(queries.baskets, queries.visits, today, self.half_life, shop, given)
+
+        return score
 
 
 class Popular(Counting):
@@ -36,9 +50,11 @@ class Popular(Counting):
     def prior(self, history: History, today: int) -> Floats:
         return history.sales.recent_share(history.sales.open_days(today))
 
-    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
-        score = super().scorer(history, today, eligible)
-        return lambda baskets, visits, _: score(baskets, visits._replace(end=visits.first), None)
+    def scorer(self, history: History, today: int, offered: Flags) -> Scorer:
+        score = super().scorer(history, today, offered)
+        return lambda asked: score(
+            replace(asked, visits=asked.visits._replace(end=asked.visits.first))
+        )
 
 
 class BuyAgain(Counting):
@@ -68,11 +84,14 @@ def _scaled(values: Floats) -> Floats:
 
 @compiled
 def _blend(
-    baskets: Baskets, visits: Visits, today: int, half_life: float, prior: Floats, best: Ints
+    baskets: Baskets, visits: Visits, today: int, half_life: float, shop: Prior, given: ItemLists
 ) -> Scores:
+    prior, offered, best = shop
     lines = baskets.line_start[visits.end] - baskets.line_start[visits.first]
     start = np.zeros(len(lines) + 1, np.int64)
-    chosen = np.empty(np.minimum(lines + len(best), len(prior)).sum(), np.int32)
+    chosen = np.empty(
+        np.minimum(lines + len(best) + np.diff(given.start), len(prior)).sum(), np.int32
+    )
     score = np.empty(len(chosen), np.float32)
     row_of = np.full(len(prior), -1, np.int64)
     end = 0
@@ -80,13 +99,16 @@ def _blend(
         for item in best:
             row_of[item], chosen[end], score[end] = end, item, prior[item]
             end += 1
+        for item in given.item[given.start[visit] : given.start[visit + 1]]:
+            row_of[item], chosen[end], score[end] = end, item, prior[item]
+            end += 1
         for basket in range(visits.first[visit], visits.end[visit]):
             weight = 0.5 ** ((today - baskets.day[basket]) / half_life)
             for item in baskets.item[baskets.line_start[basket] : baskets.line_start[basket + 1]]:
-                if prior[item] > 0:
-                    if row_of[item] < start[visit]:
-                        row_of[item], chosen[end], score[end] = end, item, prior[item]
-                        end += 1
+                if offered[item] and row_of[item] < start[visit]:
+                    row_of[item], chosen[end], score[end] = end, item, prior[item]
+                    end += 1
+                if row_of[item] >= start[visit]:
                     score[row_of[item]] += weight
         # Purchases per basket, as rough log-odds.
         own = score[start[visit] : end]

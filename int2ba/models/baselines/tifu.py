@@ -15,7 +15,7 @@ from int2ba.compute.arrays import (
 )
 from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
-from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.models.interface import Model, Scorer, Scores
 
 MOST_NEIGHBOURS_SEARCHED = 50_000
@@ -45,8 +45,8 @@ class TifuKnn(Model):
         where = visit[owner], baskets.item[lines]
         return sparse.csr_array((weight[owner], where), shape=(len(visits.first), items))
 
-    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
-        stored, items = history.baskets, len(eligible)
+    def scorer(self, history: History, today: int, offered: Flags) -> Scorer:
+        stored, items = history.baskets, len(offered)
         seen = np.bincount(
             row_numbers(stored.start)[stored.day < today], minlength=len(stored.start) - 1
         )
@@ -58,11 +58,12 @@ class TifuKnn(Model):
         first = stored.start[active]
         others = self.vectors(stored, Visits(active, first, first + seen[active]), items)
         by_item, lengths = others.T.tocsr(), others.multiply(others).sum(axis=1)
-        offered = others @ sparse.diags_array(eligible.astype(np.float32))
+        on_offer = others @ sparse.diags_array(offered.astype(np.float32))
         count = min(self.neighbours, len(active) - 1)
 
-        def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
-            own = self.vectors(baskets, visits, items)
+        def score(queries: Queries) -> Scores:
+            visits, among = queries.visits, queries.among
+            own = self.vectors(queries.baskets, visits, items)
             mixed = self.own_share * own
             if count > 0:
                 distance = lengths - 2 * (own @ by_item).toarray()  # squared, less a constant
@@ -70,9 +71,12 @@ class TifuKnn(Model):
                 nearest = np.argpartition(distance, count - 1, axis=1)[:, :count]
                 share = np.full(nearest.size, (1 - self.own_share) / count, np.float32)
                 start = offsets(np.full(len(nearest), count))
-                mixed += sparse.csr_array((share, nearest.ravel(), start), distance.shape) @ offered
+                shares = sparse.csr_array((share, nearest.ravel(), start), distance.shape)
+                mixed += shares @ (others if among else on_offer)
             mixed.sort_indices()
-            return _best(mixed.indptr, mixed.indices, mixed.data * eligible[mixed.indices])
+            start, item = mixed.indptr, mixed.indices
+            wanted = among.contain(row_numbers(start), item) if among else offered[item]
+            return _best(start, item, mixed.data * wanted)
 
         return score
 

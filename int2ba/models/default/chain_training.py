@@ -5,9 +5,10 @@ import torch
 from torch import Tensor
 
 from int2ba.compute.arrays import Ints, row_numbers
+from int2ba.data.targets import Targets
 from int2ba.models.default.chains import IntentionNet, window
-from int2ba.models.learning import TrainingContext
 from int2ba.training.loop import rise_and_fall, train_loop
+from int2ba.training.sampler import Sampler
 
 BATCH = 256
 # Predicted for each basket of a full batch, so that a wholesale order cannot swamp it.
@@ -19,29 +20,28 @@ DECAY = 0.05
 def train_chains(
     net: IntentionNet,
     rows: Tensor,
-    lesson: TrainingContext,
-    targets: Ints,
+    sampler: Sampler,
+    targets: Targets,
     epochs: int,
     rate: float,
 ) -> None:
     """Softmax against the batch's other items. A batch comes from a few neighbouring days, so
     popularity and promotions cancel out, and the network learns only what is personal."""
-    baskets, random = lesson.history.baskets, lesson.random
-    targets, size = lesson.team.share(targets), lesson.batch_size(BATCH)
+    targets, size, random = sampler.share(targets), sampler.batch_size(BATCH), sampler.random
     batches: list[Ints] = []
     for _ in range(epochs):
-        order = np.argsort(baskets.day[targets] + DAYS_MIXED * random.random(len(targets)))
-        epoch = np.array_split(targets[order], -(-len(targets) // size))
+        order = np.argsort(targets.day + DAYS_MIXED * random.random(len(targets)))
+        epoch = np.array_split(order, -(-len(targets) // size))
         batches += [epoch[n] for n in random.permutation(len(epoch))]
 
     def tensor(array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(rows.device)
 
     def loss(chosen: Ints) -> Tensor:
-        seen = window(baskets, baskets.visits_before(chosen), baskets.day[chosen])
-        start, lines = baskets.lines(chosen)
-        kept = np.sort(lesson.own_random.permutation(len(lines))[: MOST_LINES * size])
-        visit, item = row_numbers(start)[kept].astype(np.int64), baskets.item[lines[kept]]
+        batch = targets.take(chosen)
+        seen, (start, lines) = window(batch.queries), batch.bought
+        kept = np.sort(sampler.own_random.permutation(len(lines))[: MOST_LINES * size])
+        visit, item = row_numbers(start)[kept].astype(np.int64), lines[kept]
         bought, column, times = np.unique(item, return_inverse=True, return_counts=True)
         used = np.zeros(len(rows), np.bool_)
         used[seen.item] = used[bought] = True
@@ -52,4 +52,4 @@ def train_chains(
         weight = tensor(np.diff(start)[visit]).rsqrt()
         return -(logits.log_softmax(dim=1)[tensor(visit), tensor(column)] @ weight) / len(chosen)
 
-    train_loop(net, loss, batches, rise_and_fall(rate, len(batches)), DECAY, lesson.team)
+    train_loop(net, loss, batches, rise_and_fall(rate, len(batches)), DECAY, sampler.context.group)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from int2ba.compute.arrays import Flags, Ints, spans
-from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.queries import Queries
 from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains, tanh
 from int2ba.models.tokens import UNKNOWN
 from int2ba.models.windows import latest_baskets
@@ -29,12 +29,13 @@ class Window(NamedTuple):
     real: np.ndarray  # (n, STEPS) False before a customer's first basket
 
 
-def window(baskets: Baskets, visits: Visits, today: Ints | int) -> Window:
+def window(queries: Queries) -> Window:
+    baskets, visits = queries.baskets, queries.visits
     day, first, end, real = latest_baskets(baskets, visits, STEPS)
     taste_end = baskets.line_start[visits.end]
     taste_first = np.maximum(baskets.line_start[visits.first], taste_end - TASTE_LINES)
     start, lines = spans(np.append(first, taste_first), np.append(end, taste_end))
-    ago = (np.reshape(today, (-1, 1)) - day) * real
+    ago = (queries.day[:, None] - day) * real
     timing = np.stack([np.log1p(ago) / 3, np.log1p(end - first) / 2], axis=-1) - 1
     return Window(start, baskets.item[lines], timing.astype(np.float32), real)
 

@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from int2ba.compute.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
 from int2ba.compute.devices import fast_precision, resident
-from int2ba.models.learning import TrainingContext
 from int2ba.training.loop import rise_and_fall, train_loop
+from int2ba.training.sampler import Sampler
 
 WIDTHS = (64, 32)
 BATCH = 256  # baskets
@@ -98,20 +98,18 @@ class Examples(NamedTuple):
         return cls(start, size, features, bought, stands_for)
 
 
-def train_head(
-    head: Head, examples: Examples, lesson: TrainingContext, epochs: int, rate: float
-) -> None:
+def train_head(head: Head, examples: Examples, sampler: Sampler, epochs: int, rate: float) -> None:
     """A softmax over each basket's candidates ranks them; log loss keeps the scores log-odds.
 
     A hit in a small basket moves NDCG and recall most, so it weighs most.
     """
     count, device = len(examples.size), head.mean.device
-    batches = lesson.batches(np.arange(count), BATCH, epochs, FEWEST_STEPS)
+    batches = sampler.batches(count, BATCH, epochs, FEWEST_STEPS)
     features = resident(examples.features, device)
     bought, stands_for = (
         torch.from_numpy(a).to(device) for a in (examples.bought, examples.stands_for)
     )
-    worth = POSITIVE_WEIGHT * torch.from_numpy(examples.size).to(device).rsqrt()
+    worth = POSITIVE_WEIGHT * torch.from_numpy(examples.size).to(device).clamp(min=1).rsqrt()
 
     def loss(batch: Ints) -> Tensor:
         start, chosen = spans(examples.start[batch], examples.start[batch + 1])
@@ -131,5 +129,5 @@ def train_head(
         )
         return (ranking + LOG_LOSS_SHARE * log_loss) / len(batch)
 
-    work = lesson.progress(batches, "Learning habits")
-    train_loop(head, loss, work, rise_and_fall(rate, len(batches)), DECAY, lesson.team)
+    work = sampler.context.progress(batches, "Learning habits")
+    train_loop(head, loss, work, rise_and_fall(rate, len(batches)), DECAY, sampler.context.group)

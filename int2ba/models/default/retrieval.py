@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from int2ba.compute.arrays import Floats, Ints, compiled, keep_best
-from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.features.shop import ShopDay
 from int2ba.models.default.candidates import Quota
 from int2ba.models.default.chains import IntentionNet, window
@@ -17,9 +17,9 @@ SEARCHED = 256  # items in most demand
 
 
 class IntentionState(NamedTuple):
-    state: Floats  # (visits, width)
-    usual: Floats  # (visits,) the utility of what sells today, which a utility is measured from
-    retrieved: Ints  # (visits, n) beyond the trending items
+    chains: Floats  # (queries, width)
+    usual: Floats  # (queries,) the utility of what sells today, which a utility is measured from
+    retrieved: Ints  # (queries, n) beyond the trending items
 
 
 class ItemVectors:
@@ -29,16 +29,14 @@ class ItemVectors:
     def __init__(self, net: IntentionNet, rows: Tensor) -> None:
         self._net = net
         embedded = net.embed(rows)
-        main = net.recognizer.filter(embedded).cpu().numpy().argmax(axis=1)
-        self.intention = np.where(embedded.abs().sum(dim=1).cpu().numpy() > 0, main, -1)
+        main = net.recognizer.filter(embedded).argmax(dim=1)
+        self.intention = main.where(embedded.any(dim=1), -1).cpu().numpy()
         self._vectors = net.recognizer.split(embedded)
         self._on_cpu = self._vectors.cpu().numpy()
 
     @torch.inference_mode()
-    def wishes(
-        self, baskets: Baskets, visits: Visits, shop: ShopDay, quota: Quota
-    ) -> IntentionState:
-        state = self._net(window(baskets, visits, shop.today), self._vectors)
+    def state(self, queries: Queries, shop: ShopDay, quota: Quota) -> IntentionState:
+        state = self._net(window(queries), self._vectors)
         searched = shop.in_demand[:SEARCHED]
         demand = torch.from_numpy(shop.demand[searched]).to(state.device)
         vectors = self._vectors.index_select(0, torch.from_numpy(searched).to(state.device))
@@ -48,9 +46,9 @@ class ItemVectors:
         retrieved = _likeliest(searched[skipped:], odds.cpu().numpy(), skipped, quota.retrieved)
         return IntentionState(state.cpu().numpy(), usual.cpu().numpy(), retrieved)
 
-    def lift(self, wishes: IntentionState, chosen: ItemLists) -> Floats:
+    def lift(self, state: IntentionState, chosen: ItemLists) -> Floats:
         """(candidates,) how many times likelier each is for this customer than for anyone."""
-        return _lift(wishes, chosen, self._on_cpu)
+        return _lift(state, chosen, self._on_cpu)
 
 
 @compiled
@@ -64,14 +62,14 @@ def _likeliest(items: Ints, odds: Floats, skipped: int, most: int) -> Ints:
 
 
 @compiled
-def _lift(wishes: IntentionState, chosen: ItemLists, vectors: Floats) -> Floats:
+def _lift(state: IntentionState, chosen: ItemLists, vectors: Floats) -> Floats:
     lift = np.empty(len(chosen.item), np.float32)
-    for visit in range(len(wishes.state)):
-        state = wishes.state[visit]
+    for visit in range(len(state.chains)):
+        wanted = state.chains[visit]
         for row in range(chosen.start[visit], chosen.start[visit + 1]):
             vector = vectors[chosen.item[row]]
             utility = np.float32(0)
-            for n in range(len(state)):
-                utility += state[n] * vector[n]
-            lift[row] = np.exp(min(utility - wishes.usual[visit], np.float32(8)))
+            for n in range(len(wanted)):
+                utility += wanted[n] * vector[n]
+            lift[row] = np.exp(min(utility - state.usual[visit], np.float32(8)))
     return lift

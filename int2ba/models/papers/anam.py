@@ -7,14 +7,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from int2ba.compute.arrays import Flags, Ints, row_numbers
-from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
+from int2ba.data.targets import Targets
 from int2ba.models.interface import Scorer, Scores
-from int2ba.models.learning import TrainingContext
 from int2ba.models.papers.sequence import Known, SequenceModel, listed
 from int2ba.models.tokens import UNKNOWN, named
+from int2ba.training.context import TrainingContext
 from int2ba.training.loop import train_loop
+from int2ba.training.sampler import Sampler
 
 DIM = 50
 RATE = 0.001
@@ -50,11 +52,11 @@ class Network(nn.Module):
                 )
         return vector
 
-    def forward(self, rows: Tensor, context: ItemLists, real: Flags, customer: Tensor) -> Tensor:
+    def forward(self, rows: Tensor, past: ItemLists, real: Flags, customer: Tensor) -> Tensor:
         """-> (visits, DIM): the customer's vector times the LSTM's last state, as in eq. 7."""
-        used, item = np.unique(context.item, return_inverse=True)
+        used, item = np.unique(past.item, return_inverse=True)
         used_, item_, start = (
-            torch.from_numpy(a).to(rows.device) for a in (used, item, context.start)
+            torch.from_numpy(a).to(rows.device) for a in (used, item, past.start)
         )
         pooled = functional.embedding_bag(
             item_, self.in_basket(rows[used_]), start, mode="sum", include_last_offset=True
@@ -89,38 +91,41 @@ class Anam(SequenceModel):
     def build(self) -> Network:
         return Network(len(self.vocabulary), self.attentive)
 
-    def tokens(self, lesson: TrainingContext, targets: Ints) -> pa.Array:
-        owners = (
-            np.unique(lesson.history.baskets.owners(targets)) if self.attentive else np.arange(0)
-        )
-        customers = named("user_id", lesson.history.customers.ids.take(owners))
-        return pa.concat_arrays([super().tokens(lesson, targets), customers])
+    def tokens(self, context: TrainingContext, targets: Targets) -> pa.Array:
+        owners = np.unique(targets.customer) if self.attentive else np.arange(0)
+        customers = named("user_id", context.history.customers.ids.take(owners))
+        return pa.concat_arrays([super().tokens(context, targets), customers])
 
-    def train_on(self, lesson: TrainingContext, known: Known, batches: list[Ints]) -> None:
-        baskets, net = lesson.history.baskets, self.net
-        customers = self._customer_rows(lesson.history)
+    def train_on(
+        self, sampler: Sampler, known: Known, targets: Targets, batches: list[Ints]
+    ) -> None:
+        context, net = sampler.context, self.net
+        customers = self._customer_rows(context.history)
 
         def loss(chosen: Ints) -> Tensor:
-            state = self._state(known, customers, baskets, baskets.visits_before(chosen))
+            batch = targets.take(chosen)
+            state = self._state(known, customers, batch.queries)
             logits = state @ functional.embedding(known.rows[:, 0], net.tokens).T
-            true = known.targets(baskets, chosen)
+            true = known.renumbered(batch.bought)
             return weighted_cross_entropy(
                 logits, self.tensor(row_numbers(true.start)), self.tensor(true.item)
             )
 
-        work = lesson.progress(batches, f"Training {self.name}")
-        train_loop(net, loss, work, [RATE] * len(batches), team=lesson.team)
+        work = context.progress(batches, f"Training {self.name}")
+        train_loop(net, loss, work, [RATE] * len(batches), group=context.group)
 
-    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
+    def scorer(self, history: History, today: int, offered: Flags) -> Scorer:
         known, customers = self.known(history), self._customer_rows(history)
-        allowed = eligible[known.items]
-        offered = self.net.tokens.detach()[known.rows[self.tensor(allowed), 0]]
+        allowed = offered[known.items]
+        vectors = self.net.tokens.detach()[known.rows[:, 0]]
+        on_offer = vectors[self.tensor(allowed)]
 
         @torch.no_grad()
-        def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
-            return listed(
-                self._state(known, customers, baskets, visits) @ offered.T, known.items[allowed]
-            )
+        def score(queries: Queries) -> Scores:
+            state = self._state(known, customers, queries)
+            if queries.among:
+                return known.scores(state @ vectors.T, queries.among)
+            return listed(state @ on_offer.T, known.items[allowed])
 
         return score
 
@@ -130,9 +135,9 @@ class Anam(SequenceModel):
             self.vocabulary.encode(named("user_id", history.customers.ids)) + 1, UNKNOWN
         )
 
-    def _state(self, known: Known, customers: Ints, baskets: Baskets, visits: Visits) -> Tensor:
-        context, real = known.context(baskets, visits, self.window)
-        return self.net(known.rows, context, real, self.tensor(customers[visits.customer]))
+    def _state(self, known: Known, customers: Ints, queries: Queries) -> Tensor:
+        past, real = known.past(queries, self.window)
+        return self.net(known.rows, past, real, self.tensor(customers[queries.visits.customer]))
 
 
 class Nam(Anam):

@@ -6,15 +6,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from int2ba.compute.arrays import Flags, Ints
-from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
+from int2ba.data.targets import Targets
 from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains
 from int2ba.models.interface import Scorer, Scores
-from int2ba.models.learning import TrainingContext
 from int2ba.models.papers.beam import plan_baskets
 from int2ba.models.papers.sequence import Known, SequenceModel, listed
 from int2ba.training.loop import falling, train_loop
+from int2ba.training.sampler import Sampler
 
 DIM = 100
 TEMPERATURE = 0.01
@@ -68,19 +69,22 @@ class Intention2Basket(SequenceModel):
     def build(self) -> Network:
         return Network(len(self.vocabulary), self.intention_count, self.coupled)
 
-    def train_on(self, lesson: TrainingContext, known: Known, batches: list[Ints]) -> None:
-        baskets, net = lesson.history.baskets, self.net
+    def train_on(
+        self, sampler: Sampler, known: Known, targets: Targets, batches: list[Ints]
+    ) -> None:
+        context, net = sampler.context, self.net
 
         def loss(chosen: Ints) -> Tensor:
             """Eq. 13. The contrasting basket has as many items, drawn evenly from all."""
-            context, real = known.context(baskets, baskets.visits_before(chosen), self.window)
-            true = known.targets(baskets, chosen)
-            false = lesson.own_random.integers(len(known.items), size=len(true.item))
+            batch = targets.take(chosen)
+            seen, real = known.past(batch.queries, self.window)
+            true = known.renumbered(batch.bought)
+            false = sampler.own_random.integers(len(known.items), size=len(true.item))
             used, item = np.unique(
-                np.concatenate([context.item, true.item, false]), return_inverse=True
+                np.concatenate([seen.item, true.item, false]), return_inverse=True
             )
-            ends = true.start[1:] + len(context.item)
-            bags = ItemLists(np.concatenate([context.start, ends, ends + len(false)]), item)
+            ends = true.start[1:] + len(seen.item)
+            bags = ItemLists(np.concatenate([seen.start, ends, ends + len(false)]), item)
             # A batch touches few embeddings, so only those get a gradient and a step.
             embedded = functional.embedding(
                 known.rows[self.tensor(used), 0], net.tokens, sparse=True
@@ -88,29 +92,29 @@ class Intention2Basket(SequenceModel):
             past, bought, other = net.actions(embedded, bags).split([real.size, *[len(chosen)] * 2])
             return (MARGIN + ((other - bought) * net(past, real)).sum(dim=1)).relu().mean()
 
-        work = lesson.progress(batches, f"Training {self.name}")
-        train_loop(net, loss, work, falling(RATE, len(batches)), team=lesson.team)
+        work = context.progress(batches, f"Training {self.name}")
+        train_loop(net, loss, work, falling(RATE, len(batches)), group=context.group)
 
     @torch.no_grad()
-    def scorer(self, history: History, today: int, eligible: Flags) -> Scorer:
+    def scorer(self, history: History, today: int, offered: Flags) -> Scorer:
         known, net = self.known(history), self.net
         embedded = net.tokens[known.rows[:, 0]]
-        allowed = eligible[known.items]
-        offered = embedded[self.tensor(allowed)]
-        vectors = net.recognizer.split(offered)
+        allowed = offered[known.items]
+        on_offer = embedded[self.tensor(allowed)]
+        vectors = net.recognizer.split(on_offer)
 
         @torch.no_grad()
-        def score(baskets: Baskets, visits: Visits, carts: ItemLists | None) -> Scores:
-            context, real = known.context(baskets, visits, self.window)
-            used, item = np.unique(context.item, return_inverse=True)
-            state = net(
-                net.actions(embedded[self.tensor(used)], ItemLists(context.start, item)), real
-            )
+        def score(queries: Queries) -> Scores:
+            seen, real = known.past(queries, self.window)
+            used, item = np.unique(seen.item, return_inverse=True)
+            state = net(net.actions(embedded[self.tensor(used)], ItemLists(seen.start, item)), real)
+            if queries.among:
+                return known.scores(state @ net.recognizer.split(embedded).T, queries.among)
             utility = state @ vectors.T  # each item's term in eq. 12
             if not self.plans_by_search:
                 return listed(utility, known.items[allowed])
-            by_intention = state.view(len(state), -1, DIM) @ offered.T  # eq. 11
-            best = by_intention.topk(min(CANDIDATES, len(offered))).indices.flatten(1)
+            by_intention = state.view(len(state), -1, DIM) @ on_offer.T  # eq. 11
+            best = by_intention.topk(min(CANDIDATES, len(on_offer))).indices.flatten(1)
             basket = plan_baskets(utility.cpu().numpy(), best.cpu().numpy(), self.basket_size)
             return listed(utility, known.items[allowed], first=basket)
 

@@ -8,15 +8,18 @@ import pyarrow as pa
 import torch
 from torch import Tensor
 
-from int2ba.compute.arrays import Flags, Ints, spans
-from int2ba.data.baskets import Baskets, Visits
+from int2ba.compute.arrays import Flags, Ints, row_numbers, spans
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
+from int2ba.data.targets import Targets
 from int2ba.errors import DataError
 from int2ba.models.interface import Scores
-from int2ba.models.learning import Learner, TrainingContext
+from int2ba.models.neural import NeuralModel
 from int2ba.models.tokens import UNKNOWN, item_rows, item_tokens
 from int2ba.models.windows import latest_baskets
+from int2ba.training.context import TrainingContext
+from int2ba.training.sampler import Sampler
 
 FEWEST_SALES = 10  # both papers drop rarer items
 FEWEST_STEPS = 300
@@ -30,22 +33,26 @@ class Known(NamedTuple):
     number: Ints  # (catalogue,) their places among the known; -1 for the others
     rows: Tensor  # (known, kinds) in the embedding table
 
-    def bags(self, baskets: Baskets, first_line: Ints, end_line: Ints) -> ItemLists:
-        start, lines = spans(first_line.ravel(), end_line.ravel())
-        item = self.number[baskets.item[lines]]
-        return ItemLists(start, item).keep(item >= 0)
+    def renumbered(self, lists: ItemLists) -> ItemLists:
+        item = self.number[lists.item]
+        return ItemLists(lists.start, item).keep(item >= 0)
 
-    def targets(self, baskets: Baskets, chosen: Ints) -> ItemLists:
-        return self.bags(baskets, baskets.line_start[chosen], baskets.line_start[chosen + 1])
-
-    def context(self, baskets: Baskets, visits: Visits, window: int) -> tuple[ItemLists, Flags]:
-        """(visits * steps) baskets, and (visits, steps) which of them are real."""
+    def past(self, queries: Queries, window: int) -> tuple[ItemLists, Flags]:
+        """(queries * steps) baskets, and (queries, steps) which of them are real."""
+        baskets, visits = queries.baskets, queries.visits
         longest = int((visits.end - visits.first).max())
         steps = latest_baskets(baskets, visits, min(window, max(longest, 1)))
-        return self.bags(baskets, steps.first_line, steps.end_line), steps.real
+        start, lines = spans(steps.first_line.ravel(), steps.end_line.ravel())
+        return self.renumbered(ItemLists(start, baskets.item[lines])), steps.real
+
+    def scores(self, utility: Tensor, among: ItemLists) -> Scores:
+        """(queries, known) utilities -> the log-softmax of those given items that are known."""
+        start, item = self.renumbered(among)
+        score = utility.log_softmax(dim=1).cpu().numpy()
+        return Scores(start, self.items[item], score[row_numbers(start), item])
 
 
-class SequenceModel(Learner):
+class SequenceModel(NeuralModel):
     kinds: tuple[str, ...] = ("item_id",)
     window: int  # baskets of context
     batch: int
@@ -53,23 +60,27 @@ class SequenceModel(Learner):
     most_baskets = 80_000  # to train on
 
     @abstractmethod
-    def train_on(self, lesson: TrainingContext, known: Known, batches: list[Ints]) -> None: ...
+    def train_on(
+        self, sampler: Sampler, known: Known, targets: Targets, batches: list[Ints]
+    ) -> None:
+        """Each batch has rows of `targets`."""
 
-    def tokens(self, lesson: TrainingContext, targets: Ints) -> pa.Array:
-        return item_tokens(lesson.history, lesson.through, self.kinds, FEWEST_SALES)
+    def tokens(self, context: TrainingContext, targets: Targets) -> pa.Array:
+        return item_tokens(context.history, context.through, self.kinds, FEWEST_SALES)
 
-    def learn(self, lesson: TrainingContext) -> None:
-        if lesson.since is None:
-            targets, epochs = lesson.targets(self.most_baskets), self.epochs
+    def learn(self, context: TrainingContext, sampler: Sampler) -> None:
+        if context.since is None:
+            targets, epochs = sampler.recent(self.most_baskets), self.epochs
         else:
-            new = lesson.unseen()
-            targets, epochs = np.append(new, lesson.rehearsed(new)), 1
-        self.grow(self.tokens(lesson, targets), lesson)
-        known = self.known(lesson.history)
+            new = sampler.unseen()
+            targets, epochs = Targets.joined([new, sampler.rehearsed(new)]), 1
+        self.grow(self.tokens(context, targets), context)
+        known = self.known(context.history)
         if len(known.items) < 2:
             raise DataError(f"{self.name} needs items that sold at least {FEWEST_SALES} times.")
-        batches = lesson.batches(lesson.team.share(targets), self.batch, epochs, FEWEST_STEPS)
-        self.train_on(lesson, known, batches)
+        targets = sampler.share(targets)
+        batches = sampler.batches(len(targets), self.batch, epochs, FEWEST_STEPS)
+        self.train_on(sampler, known, targets, batches)
 
     def known(self, history: History) -> Known:
         rows = item_rows(self.vocabulary, history, self.kinds)
