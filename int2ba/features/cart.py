@@ -1,7 +1,5 @@
 """What a cart says about the rest of the basket: what goes with it, and what it replaces."""
 
-from typing import Any
-
 import numpy as np
 
 from int2ba.compute.arrays import Floats, Ints, compiled, keep_best
@@ -9,9 +7,21 @@ from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
 from int2ba.data.sales import BASKETS, Sales
-from int2ba.features.layout import CART, records
+from int2ba.features.records import Records, record, records
 from int2ba.features.shop import ShopDay
 
+FEATURES = {
+    "cart_size": "the number of items in the cart",
+    "cart_familiar": "how much each of their past baskets resembles the cart (a cosine), summed",
+    "together": "100 × the item's share of the latest baskets with a cart item, summed over those",
+    "strongest": "100 × the largest of those shares",
+    "category_together": "together, summed over its category (or those with none) outside the cart",
+    "own_together": "20 × its share of their own baskets, weighted by how they resemble the cart",
+    "category_in_cart": "how many cart items are of its category",
+    "department_in_cart": "how many cart items are of its department",
+    "twin_in_cart": "how many are of its category and within 3% of its price, as flavours are",
+}
+ROW = record(FEATURES)
 COMPANIONS = 30
 ITEMS_FOLLOWED = 24  # of a cart
 BASKETS_READ = 100  # the latest that held a cart's item
@@ -27,9 +37,10 @@ def beside_carts(
     carts: ItemLists,
 ) -> tuple[ItemLists, Floats]:
     """The candidates with each cart's companions added and its own items removed, and their
-    (candidates, CART) features."""
-    matrix = np.zeros((len(chosen.item) + COMPANIONS * len(visits.first), len(CART)), np.float32)
-    rows = records(matrix, CART)
+    (candidates, FEATURES)."""
+    most = len(chosen.item) + COMPANIONS * len(visits.first)
+    matrix = np.zeros((most, len(FEATURES)), np.float32)
+    rows = records(matrix, ROW)
     found = _fill(history.baskets, history.sales, baskets, visits, shop, chosen, carts, rows)
     return found, matrix[: len(found.item)]
 
@@ -43,13 +54,14 @@ def _fill(
     shop: ShopDay,
     chosen: ItemLists,
     carts: ItemLists,
-    rows: Any,
+    rows: Records,
 ) -> ItemLists:
-    items = len(shop.demand)
+    items = len(shop.offered)
     found = ItemLists(np.zeros(len(chosen.start), np.int64), np.empty(len(rows), np.int32))
     in_cart, row_of = np.zeros(items, np.bool_), np.full(items, -1, np.int32)
     together, strongest = np.zeros(items, np.float32), np.zeros(items, np.float32)
     counts, met = np.zeros(items, np.float32), np.empty(items + 1, np.int32)
+    resembling = np.zeros(len(rows), np.float32)
     end = 0
     for visit in range(len(visits.first)):
         cart, low = carts.item[carts.start[visit] : carts.start[visit + 1]], end
@@ -64,7 +76,7 @@ def _fill(
         pool, merit, size = companions.copy(), np.empty(meetings, np.float32), 0
         for item in companions:
             pool[size], merit[size] = item, together[item]
-            size += (shop.demand[item] > 0) & ~in_cart[item]
+            size += shop.offered[item] & ~in_cart[item]
         best = keep_best(pool[:size], merit[:size], COMPANIONS)
         own = chosen.item[chosen.start[visit] : chosen.start[visit + 1]]
         for item in np.append(own, best):
@@ -88,11 +100,11 @@ def _fill(
             overlaps += overlap
             for item in lines:
                 if row_of[item] >= low:
-                    rows[row_of[item]].own_together += overlap
+                    resembling[row_of[item]] += overlap
         for n in range(low, end):
             item, row = found.item[n], rows[n]
             row.cart_size, row.cart_familiar = len(cart), overlaps
-            row.own_together *= 20 / (overlaps + 0.5)
+            row.own_together = resembling[n] * (20 / (overlaps + 0.5))
             row.together, row.strongest = 100 * together[item], 100 * strongest[item]
             row.category_together = 100 * by_category[shop.category[item]]
             for other in cart:

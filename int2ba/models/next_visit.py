@@ -1,6 +1,6 @@
 """When each customer is likely to come back: the chance of a first visit on each open day.
 
-Every length of time here is in open days, so a closure makes nobody look lapsed.
+The days within HORIZON have a chance of their own; later days get the mean of the last week.
 """
 
 from typing import NamedTuple
@@ -10,23 +10,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from int2ba.compute.arrays import Floats, Ints, compiled
+from int2ba.compute.arrays import Floats, Ints
 from int2ba.compute.blocks import blocks, in_parallel
 from int2ba.data.baskets import Baskets
 from int2ba.data.open_days import OpenDays
+from int2ba.features.rhythm import BY_DAY, FEATURES, HORIZON, LONGEST_WAIT, Clock, rhythms
 from int2ba.training.loop import falling, train_loop
 
-HORIZON = 28  # days with a chance of their own; later days get the mean of the last week
-LONGEST_WAIT = 365  # in calendar days
-HALF_LIVES = (7.0, 30.0, 120.0)
-LONGEST_FADE = 2000  # days, after which a visit counts for next to nothing
 EXAMPLES = 50_000
 EXAMPLE_DAYS = 120
 FEWEST_EXAMPLES = 500
 BATCH, RATE = 512, 0.03
 FORECAST_AT_ONCE = 16_384
 FEWEST_STEPS = 80
-FEATURES = 13
+OWN_RATE = list(FEATURES).index("own_rate")
 
 
 class Outlook(NamedTuple):
@@ -39,26 +36,18 @@ class Hazards(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.hidden = nn.Linear(FEATURES, 32)
+        self.hidden = nn.Linear(len(FEATURES), 32)
         self.by_day = nn.Parameter(torch.zeros(HORIZON, 32))
-        self.trust = nn.Parameter(torch.zeros(2))
+        self.trust = nn.Parameter(torch.zeros(len(BY_DAY)))
 
     def forward(self, rhythm: Tensor) -> Tensor:
-        """(n, FEATURES + 2 * HORIZON) -> (n, HORIZON) log-odds of a visit, if none came before."""
-        features, weekdays, gaps = rhythm.split([FEATURES, HORIZON, HORIZON], dim=1)
-        own_rate = features[:, :1] - torch.log1p(-features[:, :1].exp())
+        """Rows of `rhythms` -> (n, HORIZON) log-odds of a visit, if none came before."""
+        features, *by_day = rhythm.split([len(FEATURES), *[HORIZON] * len(BY_DAY)], dim=1)
+        log_rate = features[:, OWN_RATE, None]
+        own_rate = log_rate - torch.log1p(-log_rate.exp())
         correction = functional.silu(self.hidden(features / 3)) @ self.by_day.T
-        habit = self.trust[0] * weekdays + self.trust[1] * gaps
+        habit = sum(trust * feature for trust, feature in zip(self.trust, by_day, strict=True))
         return own_rate + correction + habit
-
-
-class Clock(NamedTuple):
-    """Time in open days, numbered from the shop's first."""
-
-    tick: Ints  # (baskets,) one on a closed day goes with the open day before it
-    weekday: Ints  # of each open day, to HORIZON after today
-    weekdays: int  # how many are open
-    today: int
 
 
 def outlook(baskets: Baskets, days: OpenDays, seed: int = 0) -> Outlook:
@@ -66,18 +55,12 @@ def outlook(baskets: Baskets, days: OpenDays, seed: int = 0) -> Outlook:
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         net = Hazards()
-    past, coming = days.past_in_full, days.coming(LONGEST_WAIT + 1)
-    clock = Clock(
-        np.maximum(np.searchsorted(past, baskets.day, side="right") - 1, 0),
-        np.append(past, np.resize(coming, HORIZON)) % 7,
-        int(days.open_weekdays.sum()),
-        len(past),
-    )
+    clock, coming = Clock.of(baskets, days), days.coming(LONGEST_WAIT + 1)
     _learn(net, baskets, clock, np.random.default_rng(seed))
 
     def forecast(rows: slice) -> Outlook:
         customers = np.arange(rows.start, rows.stop)
-        rhythm, _ = _rhythms(baskets, clock, customers, np.full_like(customers, clock.today))
+        rhythm, _ = rhythms(baskets, clock, customers, np.full_like(customers, clock.today))
         return _outlook(net, rhythm, coming - days.today)
 
     parts = in_parallel(forecast, blocks(len(baskets.start) - 1, FORECAST_AT_ONCE))
@@ -106,7 +89,7 @@ def _learn(net: Hazards, baskets: Baskets, clock: Clock, random: np.random.Gener
     if known.sum() < FEWEST_EXAMPLES:
         return
     rhythm, wait = (
-        torch.from_numpy(a) for a in _rhythms(baskets, clock, customer[known], day[known])
+        torch.from_numpy(a) for a in rhythms(baskets, clock, customer[known], day[known])
     )
     ahead = torch.arange(HORIZON)
     # A day counts up to the next visit, and only if it has already happened.
@@ -122,53 +105,3 @@ def _learn(net: Hazards, baskets: Baskets, clock: Clock, random: np.random.Gener
 
     steps = max(3 * len(wait) // BATCH, FEWEST_STEPS)
     train_loop(net, loss, random.integers(len(wait), size=(steps, BATCH)), falling(RATE, steps))
-
-
-@compiled
-def _rhythms(baskets: Baskets, clock: Clock, customers: Ints, days: Ints) -> tuple[Floats, Ints]:
-    """Each customer's visits before that day, described; and the wait for their next one."""
-    rhythm = np.zeros((len(customers), FEATURES + 2 * HORIZON), np.float32)
-    wait = np.full(len(customers), LONGEST_WAIT, np.int64)
-    faded = 0.5 ** (np.arange(LONGEST_FADE + 1.0)[:, None] / np.array(HALF_LIVES))
-    tick, weekdays = clock.tick, np.empty(7, np.float32)
-    for row in range(len(customers)):
-        first, stop = baskets.start[customers[row]], baskets.start[customers[row] + 1]
-        today, out = days[row], rhythm[row]
-        on_weekday, ended = out[FEATURES : FEATURES + HORIZON], out[FEATURES + HORIZON :]
-        weekdays[:] = 0
-        end = first + np.searchsorted(tick[first:stop], today)
-        if end < stop:
-            wait[row] = tick[end] - today
-        count, known_for = end - first, today - tick[first]
-        away, spread, lasted = today - tick[end - 1], 0.0, 0.0
-        gap = (tick[end - 1] - tick[first] + 10) / count
-        for basket in range(first, end):
-            ago = today - tick[basket]
-            for n in range(len(HALF_LIVES)):
-                out[1 + n] += faded[min(ago, LONGEST_FADE), n]
-            weekdays[baskets.day[basket] % 7] += faded[min(ago, LONGEST_FADE), -1]
-            if basket > first:
-                length = tick[basket] - tick[basket - 1]
-                spread += abs(length - gap)
-                lasted += length >= away
-                if 0 <= length - away < HORIZON:
-                    ended[length - away] += 1
-        weekdays[:] = np.log((clock.weekdays * weekdays + 4) / (out[3] + 4))
-        rate = min(count / (np.sqrt(known_for * today) + 14), 0.99)  # visits can share a tick
-        for ahead in range(HORIZON):  # of their waits that lasted this long, how many ended here
-            on_weekday[ahead] = weekdays[clock.weekday[today + ahead]]
-            ending = ended[ahead]
-            ended[ahead] = np.log((ending / rate + 4) / (lasted + 4))
-            lasted -= ending
-        out[0] = np.log(rate)
-        # As rates over the days that the data covers, so that they mean the same as it grows.
-        covered = today
-        for n in range(len(HALF_LIVES)):
-            exposure = HALF_LIVES[n] * (1 - 0.5 ** (covered / HALF_LIVES[n]))
-            out[1 + n] = np.log(30 * out[1 + n] / exposure + 0.1)
-        out[4], out[5], out[6] = np.log(30 * count / covered), 3 * known_for / covered, np.log(away)
-        out[7], out[8], out[9] = np.log(gap), spread / (count * gap), count == 1
-        out[10] = np.log(baskets.line_start[end] - baskets.line_start[end - 1])
-        out[11] = np.log((baskets.line_start[end] - baskets.line_start[first]) / count)
-        out[12] = np.log1p(tick[end - 1] - tick[end - 2]) if count > 1 else 0
-    return rhythm, wait

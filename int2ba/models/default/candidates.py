@@ -59,7 +59,7 @@ def candidates(
             categories += category_weight[category] == 0
             category_weight[category] += item_weight[item]
             merit[size] = item_weight[item] * np.sqrt(np.sqrt(demand[item] + np.float32(1)))
-            size += demand[item] > 0
+            size += shop.offered[item]
             item_weight[item] = 0
         end = _add(keep_best(pool[:size], merit[:size], quota.own), visit, chosen_for, chosen, end)
         end = _add(shop.in_demand[: quota.trending], visit, chosen_for, chosen, end)

@@ -1,0 +1,19 @@
+"""A rough chance of a purchase, made from the other groups, which the head learns to correct."""
+
+import numpy as np
+
+from int2ba.compute.arrays import compiled
+from int2ba.features.past import Past
+from int2ba.features.records import Record
+from int2ba.features.trend import SCALE
+
+FEATURES = {
+    "guess": "GUESS_SCALE × (a third of share_2 + share_28, plus its share of their baskets)",
+}
+GUESS_SCALE = 10_000
+
+
+@compiled
+def finish(row: Record, past: Past) -> None:
+    from_shop = np.float32(GUESS_SCALE * (row.share_2 + row.share_28) / (3 * SCALE))
+    row.guess = from_shop + GUESS_SCALE * row.days_90 / (past.days_90 + 4)

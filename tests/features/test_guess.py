@@ -1,0 +1,22 @@
+from tests.features.tiny import assert_worked, described, shop_of
+
+# Today is day 10. Milk was in one of the last two days' three baskets, and in two of all five.
+SHOP = shop_of(
+    ("a", 1, "milk"),
+    ("a", 4, "tea"),
+    ("b", 8, "tea"),
+    ("b", 9, "milk"),
+    ("c", 9, "tea"),
+    ("late", 10, "milk"),
+)
+FROM_SHOP = (1 / 3 + 2 / 5) / 3
+FROM_HABIT = 0.5 ** (9 / 90) / (0.5 ** (9 / 90) + 0.5 ** (6 / 90) + 4)
+BY_HAND = {"guess": 10_000 * (FROM_SHOP + FROM_HABIT)}
+
+
+def test_by_hand():
+    assert_worked(described(SHOP, "a", 10).loc["milk"], BY_HAND)
+
+
+def test_a_stranger_gets_the_shops_part():
+    assert_worked(described(SHOP, "late", 10).loc["milk"], {"guess": 10_000 * FROM_SHOP})

@@ -1,0 +1,21 @@
+from importlib import import_module
+
+import numpy as np
+import pytest
+
+from int2ba.features import cart, rhythm
+from int2ba.features.layout import CART, FEATURES, GROUPS
+
+MEANINGS = {group.__name__.rpartition(".")[2]: group.FEATURES for group in (*GROUPS, cart)}
+MEANINGS["rhythm"] = rhythm.FEATURES | rhythm.BY_DAY
+
+
+@pytest.mark.parametrize("group", MEANINGS)
+def test_every_feature_has_a_meaning_and_a_case_worked_by_hand(group):
+    by_hand = import_module(f"tests.features.test_{group}").BY_HAND
+    assert {name for name, meaning in MEANINGS[group].items() if meaning} == set(by_hand)
+    assert [name for name, value in by_hand.items() if not np.any(value)] == []
+
+
+def test_names_are_unique_since_a_stored_model_picks_its_columns_by_name():
+    assert len({*FEATURES, *CART}) == len(FEATURES) + len(CART)
