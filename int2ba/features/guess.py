@@ -8,7 +8,7 @@ from int2ba.features.records import Record
 from int2ba.features.trend import SCALE
 
 FEATURES = {
-    "guess": "GUESS_SCALE × (a third of share_2 + share_28, plus its share of their baskets)",
+    "guess": "GUESS_SCALE × ((its 2-day + 28-day share) / 3 + its share of their baskets of late)",
 }
 GUESS_SCALE = 10_000
 

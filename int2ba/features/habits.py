@@ -9,23 +9,20 @@ import numpy as np
 from int2ba.compute.arrays import Floats, compiled
 from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.lists import ItemLists
-from int2ba.features import category, customer, department, guess, repeat, trend
-from int2ba.features.layout import FEATURES
+from int2ba.features import category, customer, department, guess, repeat
+from int2ba.features.layout import FEATURES, GROUPS
 from int2ba.features.past import Line, Past, seen_from
 from int2ba.features.records import Records, record, records
 from int2ba.features.shop import ShopDay
 
 ROW = record(FEATURES)
-# These two groups are copied into a row whole.
-TREND_START, CUSTOMER_START = (FEATURES.index(next(iter(g.FEATURES))) for g in (trend, customer))
-TREND_WIDTH, CUSTOMER_WIDTH = len(trend.FEATURES), len(customer.FEATURES)
+BY_GROUP = np.dtype((np.record, [(name, record(group)) for name, group in GROUPS.items()]))
 
 
 def habits(baskets: Baskets, visits: Visits, shop: ShopDay, chosen: ItemLists) -> Floats:
     """(candidates, FEATURES), with the intention group left at zero."""
     matrix = np.zeros((len(chosen.item), len(FEATURES)), np.float32)
-    trends = records(shop.trends, trend.ROW)
-    _fill(baskets, visits, shop, trends, chosen, matrix, records(matrix, ROW))
+    _fill(baskets, visits, shop, chosen, records(matrix, ROW), records(matrix, BY_GROUP))
     return matrix
 
 
@@ -34,11 +31,11 @@ def _fill(
     baskets: Baskets,
     visits: Visits,
     shop: ShopDay,
-    trends: Records,
     chosen: ItemLists,
-    matrix: Floats,
     rows: Records,
+    groups: Records,
 ) -> None:
+    """`groups` is `rows` again, with a field for each group, so that one can be copied whole."""
     row_of = np.full(len(shop.offered), -1, np.int32)
     bought_by = np.full(len(shop.offered), -1, np.int32)
     longest = 0
@@ -56,12 +53,10 @@ def _fill(
             continue
         for n in range(low, high):
             item = chosen.item[n]
-            row_of[item], trend_row = n, shop.trend_row[item]
-            of_item[n - low] = of_item[-1]
+            row_of[item] = n
             of_category[shop.category[item]] = of_category[-1]
             of_department[shop.department[item]] = of_department[-1]
-            for column in range(TREND_WIDTH):
-                matrix[n, TREND_START + column] = shop.trends[trend_row, column]
+            groups[n].trend = shop.trends[shop.trend_row[item]]
 
         days_90 = weekday = 0.0
         for number in range(first, end):
@@ -76,7 +71,7 @@ def _fill(
                     quantity=baskets.quantity[n],
                     paid=baskets.price[n],
                     is_first=bought_by[item] != visit,
-                    trend=trends[trend_row],
+                    trend=shop.trends[trend_row],
                     appeal=shop.appeal[trend_row],
                 )
                 bought_by[item] = visit
@@ -84,6 +79,8 @@ def _fill(
                 category.add(of_category[shop.category[item]], basket, line)
                 department.add(of_department[shop.department[item]], basket, line)
                 if row_of[item] >= low:
+                    if line.is_first:
+                        of_item[row_of[item] - low] = of_item[-1]
                     repeat.add(of_item[row_of[item] - low], basket, line)
 
         past = Past(shop.today, end - first, days_90, weekday)
@@ -91,8 +88,7 @@ def _fill(
             customer.finish(rows[low], of_customer[visit], past)
         for n in range(low, high):
             item, row = chosen.item[n], rows[n]
-            for column in range(CUSTOMER_START, CUSTOMER_START + CUSTOMER_WIDTH):
-                matrix[n, column] = matrix[low, column]
+            groups[n].customer = groups[low].customer
             if bought_by[item] == visit:
                 repeat.finish(row, of_item[row_of[item] - low], past, shop.price[item])
             if past.baskets > 0 and shop.category[item] > 0:

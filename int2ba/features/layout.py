@@ -5,7 +5,15 @@ A share is scaled up, so that log1p acts on it as a logarithm.
 
 from int2ba.features import cart, category, customer, department, guess, intention, repeat, trend
 
-GROUPS = (trend, customer, repeat, category, department, intention, guess)
-FEATURES = tuple(name for group in GROUPS for name in group.FEATURES)
+GROUPS = {
+    "trend": trend.FEATURES,
+    "customer": customer.FEATURES,
+    "repeat": repeat.FEATURES,
+    "category": category.FEATURES,
+    "department": department.FEATURES,
+    "intention": intention.FEATURES,
+    "guess": guess.FEATURES,
+}
+FEATURES = tuple(name for group in GROUPS.values() for name in group)
 CART = tuple(cart.FEATURES)
 GUESS_SCALE = guess.GUESS_SCALE

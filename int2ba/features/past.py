@@ -1,6 +1,7 @@
 """What the pass over a customer's baskets shows to each group of features.
 
-A share "of late" weighs each basket by `days_90`.
+A share "of late" weighs each basket by `days_90`. Some shares add imagined baskets below the line,
+so that a short history does not make an extreme.
 """
 
 from typing import NamedTuple

@@ -31,7 +31,7 @@ FEATURES = {
     "stocked_up": "3 × last_quantity over their mean quantity",
     "last_company": "the size of the latest basket that held it",
     "last_quantity": "how many they took last time, up to 1,000",
-    "price_over_paid": "its latest price over what they last paid, squared, up to 4; 1 if unpaid",
+    "price_over_paid": "its latest price over the last they paid (if known), squared, up to 4",
 }
 _SUMS = ("times", "quantity", "log_gap", "squared_log_gap")
 _WEIGHTS = ("days_7", "days_30", "days_90", "baskets_70", "baskets_95", "small", "weekday")

@@ -7,7 +7,7 @@ import numpy as np
 from int2ba.compute.arrays import Flags, Floats, Ints, compiled, descending
 from int2ba.data.history import History
 from int2ba.features import customer, trend
-from int2ba.features.records import Records, records
+from int2ba.features.records import Records
 
 PER_CATEGORY = 5
 
@@ -19,7 +19,7 @@ class ShopDay(NamedTuple):
     categories: int
     departments: int
     trend_row: Ints  # (items,) each one's row in the next two
-    trends: Floats  # (rows, trend.FEATURES)
+    trends: Records  # (rows,) trend.FEATURES
     appeal: Records  # (rows,) customer.APPEAL
     price: Floats  # (items,) the latest; 0 when unknown
     offered: Flags  # (items,) whether it may be planned
@@ -35,10 +35,10 @@ def shop_day(history: History, today: int, eligible: Flags | None = None) -> Sho
     attributes = history.catalogue.attributes
     category, department = attributes["category"], attributes["department"]
     trends = trend.trends(history, today)
-    rows, demand = records(trends.matrix, trend.ROW), trends.demand.take(trends.row)
+    demand = trends.demand.take(trends.row)
     offered = trends.row < len(trends.sold) if eligible is None else np.array(eligible, np.bool_)
     selling = trends.sold[offered[trends.sold]]
-    in_demand = selling[descending(demand[selling])]
+    in_demand = selling.take(descending(demand[selling])).astype(np.int32)
     categories = int(category.max()) + 1
     leader_start, leader = _leaders(in_demand, category, categories)
     return ShopDay(
@@ -48,15 +48,17 @@ def shop_day(history: History, today: int, eligible: Flags | None = None) -> Sho
         categories=categories,
         departments=int(department.max()) + 1,
         trend_row=trends.row,
-        trends=trends.matrix,
-        appeal=customer.appeal(rows),
+        trends=trends.features,
+        appeal=customer.appeal(trends.features),
         price=trends.price.take(trends.row),
         offered=offered,
         demand=demand,
         in_demand=in_demand,
         leader_start=leader_start,
         leader=leader,
-        leader_merit=np.sqrt(rows.share_of_category[trends.row[leader]] * demand[leader]),
+        leader_merit=np.sqrt(
+            trends.features.share_of_category[trends.row[leader]] * demand[leader]
+        ),
     )
 
 

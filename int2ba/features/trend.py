@@ -1,6 +1,7 @@
 """How an item sells in the whole shop, at what price, and whether it is on the rise.
 
 A share is of all baskets, times SCALE. "The last n days" are open days, and end on the trend day.
+Rates and ratios start from a few imagined baskets, so that one sale does not make an extreme.
 An item that has not sold has only its category's rise; the rest is zero.
 """
 
@@ -61,7 +62,7 @@ class Trends(NamedTuple):
 
     sold: Ints  # (sold,) ascending
     row: Ints  # (items,)
-    matrix: Floats  # (rows, FEATURES)
+    features: Records  # (rows,)
     price: Floats  # (rows,) the latest; 0 when unknown
     demand: Floats  # (rows,) a blend of its shares, near 3 × today's
 
@@ -69,23 +70,24 @@ class Trends(NamedTuple):
 def trends(history: History, today: int) -> Trends:
     """Reads no sale on or after `today`."""
     sales, category = history.sales, history.catalogue.attributes["category"]
-    listed = np.flatnonzero(sales.start[1:] > sales.start[:-1]).astype(np.int32)
-    sold = listed[sales.day[sales.start[listed]] < today]
+    listed = np.flatnonzero(sales.start[1:] > sales.start[:-1])
+    sold = listed[sales.day.take(sales.start.take(listed)) < today]
     row = category + np.int32(len(sold))
     row[sold] = np.arange(len(sold))
-    category_of_row = np.append(category[sold], np.arange(category.max() + 1))
+    category_of_row = np.append(category.take(sold), np.arange(category.max() + 1))
 
-    matrix = np.zeros((len(category_of_row), len(FEATURES)), np.float32)
-    rows, days = records(matrix, ROW), sales.open_days(today)
+    rows = records(np.zeros((len(category_of_row), len(FEATURES)), np.float32), ROW)
+    days = sales.open_days(today)
     price = _fill(sales, sold, today, days.trend_day, days.before_trend, rows)
 
-    def category_total(values: Floats) -> Floats:
-        return np.bincount(category_of_row, values).astype(np.float32)[category_of_row]
+    def by_category(values: Floats) -> Floats:
+        return np.bincount(category_of_row, values).astype(np.float32)
 
     demand = rows.share_1 + rows.share_7 + rows.share_28 + rows.share_ever / 4
-    rows.share_of_category = 10 * demand / (category_total(demand) + 1e-3)
-    rows.category_rise = (category_total(rows.share_3) + 1) / (category_total(rows.share_28) + 1)
-    return Trends(sold, row, matrix, price, demand)
+    rows.share_of_category = 10 * demand / (by_category(demand) + 1e-3).take(category_of_row)
+    rise = (by_category(rows.share_3) + 1) / (by_category(rows.share_28) + 1)
+    rows.category_rise = rise.take(category_of_row)
+    return Trends(sold, row, rows, price, demand)
 
 
 @compiled
@@ -112,7 +114,8 @@ def _fill(
         out, first, end = rows[n], sales.start[item], sales.start[item + 1]
         while sales.day[end - 1] >= today:
             end -= 1
-        ever[:], recent[:] = 0, 0
+        for column in range(COLUMNS):
+            ever[column] = recent[column] = 0
         for row in range(first, end):
             for column in range(COLUMNS):
                 ever[column] += sales.totals[row, column]
@@ -139,7 +142,6 @@ def _fill(
                 for column in range(COLUMNS):
                     recent[column] += sales.totals[row, column]
 
-        # Rates start from a few imagined baskets, so that one sale does not make an extreme.
         out.small_baskets_ever = 10 * (ever[SMALL] + 0.3) / (ever[BASKETS] + 3)
         out.rebuy_rate_3 = 10 * (recent[REPEATS] + 0.2) / (recent[BASKETS] + 1)
         out.rebuy_rate_ever = 10 * (ever[REPEATS] + 0.2) / (ever[BASKETS] + 2)

@@ -6,8 +6,7 @@ import pytest
 from int2ba.features import cart, rhythm
 from int2ba.features.layout import CART, FEATURES, GROUPS
 
-MEANINGS = {group.__name__.rpartition(".")[2]: group.FEATURES for group in (*GROUPS, cart)}
-MEANINGS["rhythm"] = rhythm.FEATURES | rhythm.BY_DAY
+MEANINGS = GROUPS | {"cart": cart.FEATURES, "rhythm": rhythm.FEATURES | rhythm.BY_DAY}
 
 
 @pytest.mark.parametrize("group", MEANINGS)
