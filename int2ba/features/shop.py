@@ -30,13 +30,13 @@ class ShopDay(NamedTuple):
     leader_merit: Floats
 
 
-def shop_day(history: History, today: int, eligible: Flags | None = None) -> ShopDay:
-    """Reads no sale on or after `today`. Without `eligible`, what has sold by then is offered."""
+def shop_day(history: History, today: int, offered: Flags | None = None) -> ShopDay:
+    """Reads no sale on or after `today`. By default, what has sold by then is `offered`."""
     attributes = history.catalogue.attributes
     category, department = attributes["category"], attributes["department"]
     trends = trend.trends(history, today)
     demand = trends.demand.take(trends.row)
-    offered = trends.row < len(trends.sold) if eligible is None else np.array(eligible, np.bool_)
+    offered = trends.row < len(trends.sold) if offered is None else offered
     selling = trends.sold[offered[trends.sold]]
     in_demand = selling.take(descending(demand[selling])).astype(np.int32)
     categories = int(category.max()) + 1

@@ -36,8 +36,8 @@ BY_HAND = {
 }
 
 
-def beside_the_cart(chosen, eligible=None):
-    shop, visits = shop_day(SHOP, on(10), eligible), visit_of(SHOP, "a", 10)
+def beside_the_cart(chosen, offered=None):
+    shop, visits = shop_day(SHOP, on(10), offered), visit_of(SHOP, "a", 10)
     cart = listed(SHOP, "pasta pesto ragu")
     found, matrix = beside_carts(SHOP, SHOP.baskets, visits, shop, listed(SHOP, chosen), cart)
     return pd.DataFrame(matrix, ids(SHOP, found.item), CART)
@@ -52,5 +52,5 @@ def test_companions_join_the_candidates_and_the_carts_own_items_leave():
 
 
 def test_a_barred_item_is_no_companion():
-    eligible = np.array(SHOP.items.ids.to_pylist()) != "salsa"
-    assert sorted(beside_the_cart("wine", eligible).index) == ["oil", "sauce", "wine"]
+    offered = np.array(SHOP.items.ids.to_pylist()) != "salsa"
+    assert sorted(beside_the_cart("wine", offered).index) == ["oil", "sauce", "wine"]

@@ -3,11 +3,12 @@ from math import exp
 import numpy as np
 import pandas as pd
 
+from int2ba.data.queries import Queries
 from int2ba.features.layout import FEATURES
 from int2ba.features.shop import shop_day
-from int2ba.models.default.examples import FeatureBuilder
+from int2ba.models.default.feature_builder import FeatureBuilder
 from int2ba.models.default.retrieval import IntentionState, _lift
-from tests.features.tiny import assert_worked, described, listed, on, shop_of, visit_of
+from tests.features.tiny import assert_worked, described, listed, on, shop_of
 
 SHOP = shop_of(("a", 0, "milk tea"))
 VECTORS = np.array([[3, 3], [0.5, 0.25]], np.float32)  # milk, tea
@@ -22,8 +23,8 @@ def test_lift_by_hand():
 
 
 def test_without_the_network_every_item_is_unrated():
-    builder = FeatureBuilder(SHOP, shop_day(SHOP, on(1)), None)
-    _, logs = builder.describe(SHOP.baskets, visit_of(SHOP, "a", 1))
+    builder = FeatureBuilder(SHOP, shop_day(SHOP, on(1)), FEATURES, None)
+    _, logs = builder.build(Queries.of_customers(SHOP.baskets, np.array([0]), on(1)))
     assert_worked(pd.DataFrame(logs.expm1().numpy(), columns=FEATURES), BY_HAND | {"lift": 1})
 
 
