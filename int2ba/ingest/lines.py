@@ -1,7 +1,5 @@
 """Reads one table of purchases into `all_lines`."""
 
-import pyarrow as pa
-
 from int2ba.database import Connection, step
 from int2ba.errors import DataError
 from int2ba.ingest.account import Reading
@@ -22,14 +20,9 @@ BY_VALUES: tuple[Column, ...] = ("user_id", "item_id")
 
 
 def read_lines(
-    db: Connection,
-    table: Table,
-    header: Header,
-    settings: Settings,
-    first_row: int,
-    exports: list[int],
+    db: Connection, table: Table, header: Header, settings: Settings, first_row: int
 ) -> Reading:
-    """`exports` ranks each part's export among all of the source's, the oldest first."""
+    """The table's `ages` must be registered."""
     source = settings.source
     found = _by_name(table, header)
     undecided = [n for column in BY_VALUES for n in header.every(column)]
@@ -54,7 +47,6 @@ def read_lines(
         staged.view("candidate", value="user_id", other=f"text{contact}")
         are_names = header.is_one_of(contact, PEOPLES_NAMES)
         step(db, "extract/shared_ids", are_names=are_names)
-    db.register("exports", pa.table({"part": range(len(exports)), "export": exports}))
     step(
         db,
         "extract/add_lines",

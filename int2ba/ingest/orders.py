@@ -10,7 +10,8 @@ from int2ba.database import sql_text, step
 from int2ba.errors import DataError
 from int2ba.ingest.columns.header import Header
 from int2ba.ingest.columns.names import ITEMS_NAMES, TRANSACTIONS, plain
-from int2ba.ingest.formats.files import age, naming_faults
+from int2ba.ingest.formats.ages import with_ages
+from int2ba.ingest.formats.files import naming_faults
 from int2ba.ingest.formats.tables import Opening, Table
 from int2ba.ingest.staging import as_text
 from int2ba.ingest.statuses.columns import status_columns
@@ -127,11 +128,11 @@ def _match(lines: Table, orders: Table, opening: Opening) -> Match | None:
 def _joined(lines: Table, key: int, orders: list[tuple[Table, int]], opening: Opening) -> Table:
     names: list[str] = []
     selects = []
-    for table, their_key in orders:
+    tables, their_keys = zip(*orders, strict=True)
+    for (table, ages), their_key in zip(with_ages(tables), their_keys, strict=True):
         header = opening.header(table.names)
         statuses = {column.place for column in status_columns(header)}
-        ages = table.of_each_part([age(part.file)[0] for part in table.parts], "bigint")
-        cells = [f"order_key({as_text(table, their_key)}) as key", f"{ages} as age"]
+        cells = [f"order_key({as_text(table, their_key)}) as key", "#1 as part"]
         for place in _facts(header):
             name = table.names[place]
             if opening.header(lines.names).find(name):
@@ -140,7 +141,8 @@ def _joined(lines: Table, key: int, orders: list[tuple[Table, int]], opening: Op
                 name = f"order.{name}"
             names += [name] * (name not in names)
             cells.append(f"{as_text(table, place)} as fact{len(lines.names) + names.index(name)}")
-        selects.append(f"from {opening.view_of(table.rows.project(', '.join(cells)))}")
+        facts = opening.view_of(table.rows.project(", ".join(cells)))
+        selects.append(f"from {facts} left join {opening.view_of(ages)} using (part)")
     if not names:
         return lines
     query = sql_text("extract/join_orders").format(
@@ -154,11 +156,7 @@ def _joined(lines: Table, key: int, orders: list[tuple[Table, int]], opening: Op
         names=[*lines.names, *names],
         rows=opening.db.sql(query),
         types=[*lines.types, *["VARCHAR"] * len(names)],
-        zones={
-            name: zone
-            for table in (lines, *(t for t, _ in orders))
-            for name, zone in table.zones.items()
-        },
+        zones={name: zone for table in (lines, *tables) for name, zone in table.zones.items()},
         counts_quickly=False,
         has_orders=True,
     )

@@ -12,7 +12,8 @@ from int2ba.ingest.account import Account, Reading
 from int2ba.ingest.columns.header import Header
 from int2ba.ingest.columns.names import EMAILS, EXCLUSIONS, ITEMS, TRANSACTIONS, Schema
 from int2ba.ingest.completing import completed
-from int2ba.ingest.formats.files import export_ranks, find_files, naming_faults, open_tables
+from int2ba.ingest.formats.ages import with_ages
+from int2ba.ingest.formats.files import find_files, naming_faults, open_tables
 from int2ba.ingest.formats.tables import Opening, Table
 from int2ba.ingest.lines import BY_VALUES, read_lines
 from int2ba.ingest.numbers import read_numbers
@@ -30,7 +31,7 @@ def read_source(db: Connection, settings: Settings, scratch: Path) -> Account:
         _read_transactions(tables, settings, opening, account)
         account.passed_over |= opening.passed_over
 
-    for reading, ages in _read_list(db, settings, scratch, ITEMS, source.items):
+    for reading in _read_list(db, settings, scratch, ITEMS, source.items):
         for odd in step(db, "extract/odd_availability"):
             file, row = reading.staged.place(odd["row"])
             raise DataError(
@@ -38,10 +39,10 @@ def read_source(db: Connection, settings: Settings, scratch: Path) -> Account:
                 f"(row {row}: {masked(odd['cell'])})."
             )
         read_numbers(reading.staged, source.decimal)
-        step(db, "extract/add_items", ages=ages, has_stock="available" in reading.found)
+        step(db, "extract/add_items", has_stock="available" in reading.found)
         account.others.append(reading)
 
-    for reading, _ in _read_list(db, settings, scratch, EXCLUSIONS, settings.rules.exclusions):
+    for reading in _read_list(db, settings, scratch, EXCLUSIONS, settings.rules.exclusions):
         if len(reading.found) < 2:
             raise DataError(
                 f"{reading.staged.table.name}: exclusions need an item_id or a category column."
@@ -138,15 +139,13 @@ def _read_transactions(
 ) -> None:
     for table in tables:
         opening.header(table.names).require(table.name)
-    ages = export_ranks([part for table in tables for part in table.parts])
     rows = 0
     # The largest has the most values to judge columns by, and the others follow it where they can.
-    for table in sorted(tables, key=lambda t: -sum(part.file.stat().st_size for part in t.parts)):
+    for table, ages in sorted(with_ages(tables), key=lambda aged: -aged[0].size):
+        opening.db.register("ages", ages)
         header = _following(opening.header(table.names), account.transactions)
         with naming_faults(table.parts, table.copies):
-            reading = read_lines(
-                opening.db, table, header, settings, rows, [ages[p] for p in table.parts]
-            )
+            reading = read_lines(opening.db, table, header, settings, rows)
         account.transactions.append(reading)
         rows += reading.staged.rows
     _refuse_two_kinds_of_customer(account.transactions)
@@ -176,17 +175,16 @@ def _refuse_two_kinds_of_customer(readings: Sequence[Reading]) -> None:
 
 def _read_list(
     db: Connection, settings: Settings, scratch: Path, schema: Schema, pattern: Path | None
-) -> Iterator[tuple[Reading, list[int]]]:
-    """Stages each table of items or exclusions in turn, and gives the age of each of its parts."""
+) -> Iterator[Reading]:
+    """Stages each table of items or exclusions in turn."""
     if pattern is None:
         return
     with opening_for(db, settings, scratch, schema) as opening:
         tables = _opened(pattern, settings, opening)
         if opening.passed_over and not any(t.parts[0].sheet is not None for t in tables):
             raise DataError(f"{next(iter(opening.passed_over))} has no header and no rows.")
-        tables = _likest_sheets(tables, opening)
-        ages = export_ranks([part for table in tables for part in table.parts])
-        for table in tables:
+        for table, ages in with_ages(_likest_sheets(tables, opening)):
+            db.register("ages", ages)
             header = opening.header(table.names)
             header.require(table.name)
             places = {column: header.by_name(table.name, column) for column in schema.names}
@@ -194,7 +192,7 @@ def _read_list(
             with naming_faults(table.parts, table.copies):
                 staged = stage(db, table, header, found)
             refuse_bad_ids(staged, found)
-            yield Reading(staged, found), [ages[part] for part in table.parts]
+            yield Reading(staged, found)
 
 
 def _likest_sheets(tables: list[Table], opening: Opening) -> list[Table]:

@@ -19,7 +19,7 @@ with typed as (
         cancelled + refunded > 0 and ordered > 0 as is_reduced,
         moment is null and purchased_at_text is null as is_dateless
     from marked
-    join exports using (part)
+    join ages using (part)
     join decimal_marks using (part)
     left join numbers as quantities on quantities.cell = quantity_text
     left join numbers as amounts on amounts.cell = amount_text

@@ -3,7 +3,7 @@
 with lines as (
     select *, order_key({key}) as its_key, row_number() over () as its_place from {lines}
 ), orders as (
-    from ({orders}) qualify row_number() over (partition by key order by age desc) = 1
+    from ({orders}) qualify row_number() over (partition by key order by written desc) = 1
 )
 select lines.* exclude (its_key, its_place), {facts}
 from lines left join orders on orders.key = its_key

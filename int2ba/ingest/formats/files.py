@@ -11,6 +11,7 @@ import duckdb
 
 from int2ba.database import literal
 from int2ba.errors import DataError
+from int2ba.ingest.formats.ages import age
 from int2ba.ingest.formats.databases import open_databases, open_queries
 from int2ba.ingest.formats.delimited import csv_fault, open_csv
 from int2ba.ingest.formats.json_files import open_json
@@ -36,12 +37,6 @@ NOT_DATA = re.compile(
 )
 # Their folders keep deleted and rewritten rows too, which only their own readers leave out.
 TABLE_FORMATS = {"_delta_log": "delta", "metadata/version-hint.text": "iceberg"}
-# How Spark, Hive, Arrow, Dask, Polars, DuckDB, Snowflake, Redshift and BigQuery number their parts.
-PART_NUMBER = re.compile(
-    r"^part-([mr]-)?\d{5}|(?<=-c)\d{3}(?=\.)|^\d{6}_\d+|\d{4}_part_\d+|0{7}\d{5}|^000\d{5}"
-    r"|^data(_\d{1,3})+(?=\.)|(^part[-.]|(?<=^[0-9a-f]{32})-)\d{1,5}(?=(\.\w+)?\.parquet$)"
-)
-PARTS_APART = 6 * 3600 * 10**9  # nanoseconds. A part that comes later is from another night's job.
 
 
 def find_files(pattern: Path, others: Collection[Path] = ()) -> list[Part]:
@@ -62,10 +57,6 @@ def find_files(pattern: Path, others: Collection[Path] = ()) -> list[Part]:
     return [Part(file, str(file)[len(folder) :].lstrip("/")) for file in sorted(files, key=age)]
 
 
-def age(file: Path) -> tuple[int, Path]:
-    return file.stat().st_mtime_ns, file
-
-
 def _sifted(path: Path, others: Collection[Path]) -> Iterator[Path]:
     if path in others or NOT_DATA.fullmatch(path.name):
         return
@@ -84,18 +75,6 @@ def _within(folder: Path, others: Collection[Path]) -> Iterator[Path]:
             )
     for path in folder.iterdir():
         yield from _sifted(path, others)
-
-
-def export_ranks(parts: Sequence[Part]) -> dict[Part, int]:
-    """From the oldest. The numbered parts that one job wrote into one folder share a rank."""
-    ranks: dict[Part, int] = {}
-    jobs: dict[tuple[Path, int | None], Part] = {}  # the last part seen of each
-    for rank, part in enumerate(sorted(parts, key=lambda part: (age(part.file), part.sheet or 0))):
-        job = part.file.with_name(PART_NUMBER.sub("#", part.file.name)), part.sheet
-        last = jobs.get(job)
-        follows = last and age(part.file)[0] - age(last.file)[0] <= PARTS_APART
-        ranks[part], jobs[job] = ranks[last] if last and follows else rank, part
-    return ranks
 
 
 def open_tables(parts: Sequence[Part], opening: Opening) -> list[Table]:

@@ -11,6 +11,7 @@ from tempfile import mkstemp
 from uuid import uuid4
 
 import duckdb
+import pyarrow as pa
 
 from int2ba.database import Connection, literal
 from int2ba.ingest.columns.header import Header
@@ -48,14 +49,18 @@ class Table:
         more = len(self.parts) - 1
         return self.parts[-1].name + (f" and {more:,} more" if more else "")
 
+    @property
+    def size(self) -> int:
+        return sum(part.file.stat().st_size for part in self.parts)
+
     def cell(self, place: int) -> str:
         """Columns go by position, so that no name from a file enters a query."""
         return f"#{place + 2}"
 
-    def of_each_part(self, values: Sequence[object], kind: str = "varchar") -> str:
+    def of_each_part(self, values: Sequence[object]) -> str:
         """An expression that gives each row the value for its part."""
         listed = ", ".join("null" if value is None else literal(value) for value in values)
-        return f"([{listed}]::{kind}[])[#1 + 1]"
+        return f"([{listed}]::varchar[])[#1 + 1]"
 
     def with_column(self, name: str, expression: str) -> "Table":
         return replace(
@@ -80,7 +85,7 @@ class Opening:
     def header(self, names: Sequence[str]) -> Header:
         return Header(names, self.schema, self.chosen)
 
-    def view_of(self, rows: duckdb.DuckDBPyRelation) -> str:
+    def view_of(self, rows: duckdb.DuckDBPyRelation | pa.Table) -> str:
         """A name by which a query can read these rows."""
         name = f"rows_{uuid4().hex}"
         self.db.register(name, rows)
