@@ -8,7 +8,7 @@ from typing import get_args
 
 from duckdb import DuckDBPyRelation
 
-from int2ba.database import Connection, step
+from int2ba.database import Connection, sql_text, step
 from int2ba.errors import DataError
 from int2ba.ids import MAX_ID_LENGTH
 from int2ba.ingest.columns.header import Header
@@ -38,19 +38,17 @@ class Staged:
     first_row: int
     rows: int
     starts: Sequence[tuple[int, int]]  # the first row of each part that has one, and the part
+    typed: Collection[Column]  # the numbers and times that did not come as text
 
     def place(self, row: int) -> tuple[str, int]:
         """The name of a row's file, and its number there."""
         start, part = self.starts[bisect_right(self.starts, (row, len(self.table.parts))) - 1]
         return self.table.parts[part].name, row - start + 1
 
-    def view(self, name: str, /, **cells: str) -> None:
+    def view(self, name: str, of: str = "staged", /, **cells: str) -> None:
         """For a step that is run for one column after another."""
         listed = ", ".join(f"{cell} as {alias}" for alias, cell in cells.items())
-        kept = "row, part, order_id, purchased_at, purchased_at_text"
-        self.db.execute(
-            f"create or replace temp view {name} as select {kept}, {listed} from staged"
-        )
+        self.db.execute(f"create or replace temp view {name} as select row, {listed} from {of}")
 
     def name_columns(self, found: Mapping[Column, int]) -> None:
         """Makes `staged`, with each of our columns. A number or time is typed or else text."""
@@ -58,8 +56,7 @@ class Staged:
         if len(self.table.parts) == 1:
             cells.append("0 as part")
         for column in get_args(Column):
-            place = found.get(column)
-            typed = place is not None and _typed(self.table, self.header, column, place)
+            place, typed = found.get(column), column in self.typed
             text = "null::varchar" if place is None or typed else f"text{place}"
             if column in NUMBERS or column == "purchased_at":
                 kind = "double" if column in NUMBERS else "timestamp"
@@ -85,20 +82,19 @@ def stage(
         for number, part in enumerate(table.parts):
             if len(table.parts) == 1 or is_too_long(table.rows.filter(f"#1 = {number}")):
                 raise DataError(f"{part.name} has more than {MAX_ROWS:,} rows, the limit.")
-    cells = {f"text{place}": as_text(table, place) for place in also}
-    for column, place in found.items():
-        typed = _typed(table, header, column, place)
-        cells[f"typed{place}" if typed else f"text{place}"] = typed or as_text(table, place)
+    typed = {c: cell for c, place in found.items() if (cell := _typed(table, header, c, place))}
+    texts = [*also, *(place for column, place in found.items() if column not in typed)]
+    cells = {f"text{place}": as_text(table, place) for place in texts}
+    cells |= {f"typed{found[column]}": cell for column, cell in typed.items()}
     if len(table.parts) > 1:
         cells["part"] = "#1"
-    db.register(
-        "export", table.rows.project(", ".join(f"{c} as {name}" for name, c in cells.items()))
-    )
-    [copied] = step(db, "extract/stage")
+    db.register("export", table.rows)
+    listed = ", ".join(f"{cell} as {name}" for name, cell in cells.items())
+    [(rows,)] = db.execute(sql_text("extract/stage").format(cells=listed)).fetchall()
     db.unregister("export")
     parts = step(db, "extract/part_starts") if len(table.parts) > 1 else [{"row": 0, "part": 0}]
     starts = [(first_row + part["row"], part["part"]) for part in parts]
-    staged = Staged(db, table, header, first_row, copied["rows"], starts)
+    staged = Staged(db, table, header, first_row, rows, starts, typed.keys())
     staged.name_columns(found)
     return staged
 

@@ -5,7 +5,8 @@ insert into known_stand_ins select unnest($stand_ins::varchar[]);
 insert into all_lines
 with typed as (
     select
-        export, row, user_id, phone_id(phone) as phone, order_id, store, variant, "time", moment,
+        export, row, user_id, phone_id(phone) as phone, order_id, store, variant, "time",
+        finite(moment) as moment,
         purchased_at_text, quantity_text, name, category, department, brand, barred_as, is_reversal,
         if($goes_by_name, null, said(item_id)) as own_id,
         unless_zero(listing_id) as listing_id,
@@ -17,7 +18,7 @@ with typed as (
         abs(coalesce(number_of(refunded_quantity, refunds, mark), 0)) as refunded,
         coalesce(number_of(amount, amounts, mark), number_of(price, prices, mark) * coalesce(ordered, 1)) as total,
         cancelled + refunded > 0 and ordered > 0 as is_reduced,
-        moment is null and purchased_at_text is null as is_dateless
+        finite(moment) is null and purchased_at_text is null as is_dateless
     from marked
     join ages using (part)
     join decimal_marks using (part)

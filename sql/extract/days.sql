@@ -18,7 +18,7 @@ select part, purchased_at_text, coalesce(local, moment) as moment
 from written left join moved using (moment, "offset");
 
 create or replace temp view dated as
-select staged.*, finite(coalesce(purchased_at, days.moment)) as moment
+select staged.*, coalesce(purchased_at, days.moment) as moment
 from staged left join days using (part, purchased_at_text);
 
 -- A row if the times are in UTC, and clearly more of them than a 24th lie in the day's last hour.

@@ -1,8 +1,8 @@
 -- How the values of one column behave. The fields of `values.Profile` say what each figure is.
 with lines as materialized (
-    select value, order_key(order_id) as order_id, coalesce(purchased_at, days.moment)::date as day
-    from (from candidate limit $rows) left join days using (part, purchased_at_text)
-    where said(value) is not null and value <> $header
+    select value, order_key(order_id) as order_id, moment::date as day
+    from candidate
+    where row < $end and said(value) is not null and value <> $header
 ), visits as (
     select value, day, count(*) as lines, count(distinct order_id) as orders from lines group by all
 ), of_a_value as (

@@ -1,4 +1,4 @@
--- The columns that we may need. A row's rowid is its place in the table.
-create or replace temp table staged_cells as from export;
+-- The columns that we may need, by position. A row's rowid is its place in the table.
+create or replace temp table staged_cells as select {cells} from export;
 
 select count(*) as rows from staged_cells;

@@ -58,22 +58,27 @@ class Values:
         self.named_lines = cache(self._named_lines)
 
     def _named_lines(self, place: int) -> int:
+        self._staged.view("candidate", value=self._cell(place))
         return int(self._measure("named_lines", place)["lines"])
 
     def _profile(self, place: int) -> Profile:
-        first = Profile(**self._measure("profile", place, rows=FIRST_ROWS))
+        staged = self._staged
+        staged.view(
+            "candidate", "dated", value=self._cell(place), order_id="order_id", moment="moment"
+        )
+        first = Profile(**self._measure("profile", place, end=staged.first_row + FIRST_ROWS))
         is_doubtful = not first.recurring or first.is_always_new or first.is_like_staff
-        if is_doubtful and self._staged.rows > FIRST_ROWS:
-            return Profile(**self._measure("profile", place, rows=self._staged.rows))
+        if is_doubtful and staged.rows > FIRST_ROWS:
+            return Profile(**self._measure("profile", place, end=staged.first_row + staged.rows))
         return first
 
     def _pair(self, ours: int, theirs: int) -> Pair:
-        return Pair(**self._measure("pair", ours, theirs, FIRST_ROWS))
+        self._staged.view("candidate", value=self._cell(ours), other=self._cell(theirs))
+        return Pair(**self._measure("pair", ours, rows=FIRST_ROWS))
 
-    def _measure(self, name: str, place: int, other: int | None = None, rows: int = 0) -> Any:
-        staged, second = self._staged, place if other is None else other
-        staged.view("candidate", value=self._cell(place), other=self._cell(second))
-        return step(staged.db, f"extract/{name}", rows=rows, header=staged.table.names[place])[0]
+    def _measure(self, name: str, place: int, **limits: int) -> Any:
+        header = self._staged.table.names[place]
+        return step(self._staged.db, f"extract/{name}", header=header, **limits)[0]
 
     def _cell(self, place: int) -> str:
         by_phone = self._phone is not None and self._staged.header.is_email(place)
