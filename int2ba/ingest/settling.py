@@ -20,13 +20,12 @@ def settle_lines(db: Connection, account: Account, source: Source, forgotten: Fo
         step(db, "extract/link_phones")
     if found & {"name", "listing_id"}:
         step(db, "extract/link_items")
-    types = " ".join(
-        reading.staged.table.types[reading.found["user_id"]]
-        for reading in (*account.transactions, *account.others)
-        if "user_id" in reading.found
-    )
-    tails = {"." + "0" * int(scale) for scale in re.findall(r"DECIMAL\(\d+,(\d+)", types)}
     if forgotten.digests:
+        endings = {
+            reading.staged.dropped_ending(reading.found["user_id"])
+            for reading in (*account.transactions, *account.others)
+            if "user_id" in reading.found
+        }
         step(
             db,
             "extract/forget",
@@ -34,7 +33,7 @@ def settle_lines(db: Connection, account: Account, source: Source, forgotten: Fo
             digests=forgotten.digests,
             loose_digests=forgotten.loose_digests,
             padding=PADDING,
-            tails=["", ".0", *tails],
+            endings=sorted({"", ".0", *endings}),
         )
     if sum(len(reading.staged.table.parts) for reading in account.transactions) > 1:
         step(db, "extract/overlaps")

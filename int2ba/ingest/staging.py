@@ -25,6 +25,7 @@ NUMBERS: tuple[Column, ...] = (
 )
 NUMERIC = re.compile(r".*INT|.*INTEGER|FLOAT|DOUBLE|DECIMAL.*")
 ZONELESS = re.compile(r"DATE|TIMESTAMP(_[MN]?S)?")
+DECIMAL = re.compile(r"DECIMAL\(\d+,(?P<scale>\d+)\)")
 NESTED = re.compile(r".*\]|(STRUCT|MAP)\(.*", re.DOTALL)
 
 
@@ -44,6 +45,11 @@ class Staged:
         """The name of a row's file, and its number there."""
         start, part = self.starts[bisect_right(self.starts, (row, len(self.table.parts))) - 1]
         return self.table.parts[part].name, row - start + 1
+
+    def dropped_ending(self, place: int) -> str:
+        """The zeros that a whole number loses as an id, if the column holds decimals."""
+        decimal = DECIMAL.fullmatch(self.table.types[place])
+        return "." + "0" * int(decimal["scale"]) if decimal else ""
 
     def view(self, name: str, of: str = "staged", /, **cells: str) -> None:
         """For a step that is run for one column after another."""
