@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,13 +9,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from int2ba.atomic import write_text
 from int2ba.database import connect
 from int2ba.errors import DataError, UsageError
-from int2ba.ingest.account import Account
 from int2ba.ingest.columns.header import Header
 from int2ba.ingest.columns.names import TRANSACTIONS
 from int2ba.ingest.formats.files import find_files
 from int2ba.ingest.lines import BY_VALUES
 from int2ba.ingest.quoting import is_header
-from int2ba.ingest.reader import opening_for, read_source, tables_of_lines
+from int2ba.ingest.reader import read_source
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Column, Settings, Source, as_toml
 
@@ -41,15 +39,16 @@ def write_starter(transactions: Path, items: Path | None, file: Path) -> str | N
     settings = Settings(source=Source(transactions=transactions, items=items))
     find_files(transactions.expanduser())  # a wrong path is an error, not a question
     question = None
+    headers: list[Header] = []
     with scratch_folder() as folder:
         try:
             with connect(spill=folder / "init") as db:
-                readings = read_source(db, settings, folder).transactions
+                readings = read_source(db, settings, folder, headers).transactions
             headers = [reading.staged.header for reading in readings]
             columns = {c: list({reading.columns.get(c) for reading in readings}) for c in WRITTEN}
             rivals: dict[Column, list[str]] = {}
         except DataError as error:
-            question, headers = str(error), _headers(settings, folder)
+            question = str(error)
             named = {c: _best(headers, c) for c in WRITTEN}
             # Values have not been heard on these, so the user must choose.
             rivals = {c: names for c, names in named.items() if c in BY_VALUES or len(names) > 1}
@@ -78,16 +77,6 @@ def write_starter(transactions: Path, items: Path | None, file: Path) -> str | N
     )
     write_text(file.absolute(), text)
     return question
-
-
-def _headers(settings: Settings, scratch: Path) -> list[Header]:
-    with (
-        suppress(DataError),
-        connect() as db,
-        opening_for(db, settings, scratch, TRANSACTIONS) as opening,
-    ):
-        return [opening.header(t.names) for t in tables_of_lines(settings, opening, Account())]
-    return []
 
 
 def _best(headers: list[Header], column: Column) -> list[str]:

@@ -24,10 +24,15 @@ from int2ba.ingest.staging import refuse_bad_ids, stage
 from int2ba.settings import Column, Settings
 
 
-def read_source(db: Connection, settings: Settings, scratch: Path) -> Account:
+def read_source(
+    db: Connection, settings: Settings, scratch: Path, headers: list[Header] | None = None
+) -> Account:
+    """`headers` gains those of the purchases as soon as they are open, so even if reading fails."""
     source, account = settings.source, Account()
-    with opening_for(db, settings, scratch, TRANSACTIONS) as opening:
-        tables = tables_of_lines(settings, opening, account)
+    with _opening_for(db, settings, scratch, TRANSACTIONS) as opening:
+        tables = _tables_of_lines(settings, opening, account)
+        if headers is not None:
+            headers.extend(opening.header(table.names) for table in tables)
         _read_transactions(tables, settings, opening, account)
         account.passed_over |= opening.passed_over
 
@@ -54,7 +59,7 @@ def read_source(db: Connection, settings: Settings, scratch: Path) -> Account:
 
 
 @contextmanager
-def opening_for(
+def _opening_for(
     db: Connection, settings: Settings, scratch: Path, schema: Schema
 ) -> Iterator[Opening]:
     source = settings.source
@@ -69,7 +74,7 @@ def opening_for(
         yield Opening(db, Path(folder), closing, schema, chosen, source.encoding, table)
 
 
-def tables_of_lines(settings: Settings, opening: Opening, account: Account) -> list[Table]:
+def _tables_of_lines(settings: Settings, opening: Opening, account: Account) -> list[Table]:
     """With the columns of their orders, where those are in other tables."""
     source = settings.source
     assert source.transactions
@@ -179,7 +184,7 @@ def _read_list(
     """Stages each table of items or exclusions in turn."""
     if pattern is None:
         return
-    with opening_for(db, settings, scratch, schema) as opening:
+    with _opening_for(db, settings, scratch, schema) as opening:
         tables = _opened(pattern, settings, opening)
         if opening.passed_over and not any(t.parts[0].sheet is not None for t in tables):
             raise DataError(f"{next(iter(opening.passed_over))} has no header and no rows.")
