@@ -11,6 +11,7 @@ import duckdb
 
 from int2ba.database import literal, step
 from int2ba.errors import DataError
+from int2ba.ingest.formats.json_shapes import leaves, merged, with_text_leaves
 from int2ba.ingest.formats.nesting import flattened
 from int2ba.ingest.formats.tables import Opening, Part, Table, path_list, pattern_for
 from int2ba.ingest.formats.unpacking import utf8_copy
@@ -21,16 +22,18 @@ MAX_RECORD_BYTES = 256 * 1024**2
 def open_json(parts: Sequence[Part], opening: Opening) -> Iterator[Table]:
     """A day's file may lack a key that no record needed, so files need not have the same keys."""
     copies = {part: utf8_copy(part.file, opening, has_lines=False) for part in parts}
-    shapes = _shapes(copies, opening, apart=True)
+    by_number = _shapes(copies, opening, apart=True)
+    shapes = {part: by_number.get(number, {}) for number, part in enumerate(copies)}
     alike: dict[tuple[bool, ...], dict[Part, Path]] = {}
-    for number, (part, copy) in enumerate(copies.items()):
-        if not (names := list(_leaves(shapes.get(number, {})))):
+    for part, copy in copies.items():
+        if not (names := list(leaves(shapes[part]))):
             opening.passed_over[part.name] = "it has no header and no rows"
             continue
         lacks = opening.header([name for name, _ in names]).lacks()
         alike.setdefault(("item_id" in lacks, "purchased_at" in lacks), {})[part] = copy
     for same in alike.values():
-        yield _table(same, opening)
+        shape = merged([shapes[part] for part in same]) or _shapes(same, opening, apart=False)[0]
+        yield _table(same, shape, opening)
 
 
 def _records(copies: dict[Part, Path]) -> str:
@@ -61,35 +64,18 @@ def _fault(copies: dict[Part, Path], message: str) -> DataError:
     )
 
 
-def _leaves(shape: Any, path: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(shape, dict):
-        for key, inner in shape.items():
-            yield from _leaves(inner, f"{path}.{key}" if path else key)
-    elif isinstance(shape, list):
-        yield from _leaves(shape[0], path)
-    else:
-        yield path, shape
-
-
-def _as_text(shape: Any) -> Any:
-    """DuckDB would round long ids, and move times with an offset to UTC."""
-    if isinstance(shape, dict):
-        return {key: _as_text(inner) for key, inner in shape.items()}
-    return [_as_text(shape[0])] if isinstance(shape, list) else "VARCHAR"
-
-
-def _table(copies: dict[Part, Path], opening: Opening) -> Table:
-    parts, shape = list(copies), _shapes(copies, opening, apart=False)[0]
+def _table(copies: dict[Part, Path], shape: Any, opening: Opening) -> Table:
+    parts = list(copies)
     if not isinstance(shape, dict):
         raise DataError(f"{parts[0].name} must hold JSON objects, one for each order or line.")
-    record = f"json_transform(json, {literal(json.dumps(_as_text(shape)))})"
+    record = f"json_transform(json, {literal(json.dumps(with_text_leaves(shape)))})"
     rows = opening.db.sql(f"select part, unnest({record}) from ({_records(copies)})")
     as_sql = f"read_json({pattern_for(parts)})"
     types = list(map(str, rows.types[1:]))
     table = Table(parts, list(shape), rows, types, as_sql, decimal=".", counts_quickly=False)
     table = flattened(table, opening)
     # pandas writes the id 501 as 501.0 as soon as another is missing.
-    numbers = {name for name, kind in _leaves(shape) if kind == "DOUBLE"}
+    numbers = {name for name, kind in leaves(shape) if kind == "DOUBLE"}
     return replace(
         table,
         types=[
