@@ -56,7 +56,6 @@ select
             and ($has_summaries or ($has_quantities and written_quantity is null)) then 'not a sale'
         when is_dateless and $has_orders then 'order not found'
         when barred_as is not null then barred_as
-        when suffix(name, ' (Voided)') then 'cancelled'
         when is_reduced and ordered <= cancelled + refunded then if(refunded > 0, 'refund', 'cancelled')
         when kept < 0 then 'refund'
         when kept = 0 then 'zero quantity'

@@ -11,6 +11,8 @@ from int2ba.errors import DataError
 from int2ba.ingest.columns.layouts import (
     BOUGHT,
     CANCELLED,
+    DOUBTFUL_BESIDE,
+    NAME_ENDINGS,
     NOT_A_SALE,
     REFUNDED,
     REVERSAL,
@@ -22,6 +24,7 @@ from int2ba.ingest.quoting import masked
 from int2ba.ingest.staging import Staged
 from int2ba.ingest.statuses import words as known
 from int2ba.ingest.statuses.columns import StatusColumn, status_columns
+from int2ba.ingest.statuses.doubts import Doubt
 from int2ba.settings import Source
 
 MOST_VALUES = 1000  # a column with more is no status
@@ -53,7 +56,7 @@ def read_statuses(staged: Staged, source: Source) -> Statuses:
 
 
 def mark_lines(staged: Staged, statuses: Statuses) -> None:
-    """Makes the view `marked`: the dated rows, with what their own statuses say against them."""
+    """Makes the view `marked`: the dated rows, with what their own cells say against them."""
 
     def says(meaning: str) -> str:
         listings = {
@@ -63,7 +66,9 @@ def mark_lines(staged: Staged, statuses: Statuses) -> None:
         tests = [f"{cell} in ({listing})" for cell, listing in listings.items() if listing]
         return f"({' or '.join(tests) or 'false'}) is true"
 
-    barring = " ".join(f"when {says(m)} then '{m}'" for m in (NOT_A_SALE, CANCELLED, REFUNDED))
+    signs = [(says(meaning), meaning) for meaning in (NOT_A_SALE, CANCELLED, REFUNDED)]
+    signs += [(f"suffix(name, {literal(end)})", meaning) for end, meaning in NAME_ENDINGS.items()]
+    barring = " ".join(f"when {sign} then '{meaning}'" for sign, meaning in signs)
     staged.db.execute(
         "create or replace temp view marked as "
         f"select *, case {barring} end as barred_as, {says(REVERSAL)} as is_reversal from dated"
@@ -102,34 +107,21 @@ def _statuses(
     found |= dict.fromkeys(bought, BOUGHT)
 
     unknown = [cell for cell, text in said.items() if text not in found]
-    is_event, bars = column.kind == "event", set(found.values()) - {BOUGHT}
-    is_mostly_unknown = 2 * sum(counts[cell] for cell in unknown) > sum(counts.values())
-    are_amounts = column.kind == "flag" and any(cell[-1].isdigit() for cell in unknown)
-    # S and R may well be sale and return, whatever the column is called. S, M and L are sizes.
-    are_codes = column.kind == "row type" and all(len(cell) <= 2 for cell in unknown)
-    is_vague = column.is_vague and not (are_codes and {"R", "V"} & {*unknown} and len(said) <= 3)
-    if is_vague and (is_mostly_unknown or are_amounts):
+    doubt = Doubt(column, counts, unknown, set(found.values()))
+    if doubt.is_no_status:
         return []
-    is_harmless = (is_vague and not is_event) or (column.kind == "row type" and not are_codes)
-    if unknown and not bars and is_harmless:
-        return []  # an "Order type" is often just pickup or delivery
-    if (is_event and unknown and BOUGHT not in found.values()) or (len(unknown) > 1 and not found):
+    if doubt.is_a_question:
         values = ", ".join(f'"{masked(cell)}"' for cell in unknown[:10])
         raise DataError(
             f'{staged.table.name}: which values of "{column.name}" are purchases ({values})? List '
             'them in int2ba.toml, as in source.bought = ["4"], and others in source.not_bought. '
             'If the column says nothing of that, set source.columns.status = "".'
         )
+    otherwise = doubt.caution.otherwise
     # Once the user has listed the events that count, the rest need no mention.
-    otherwise, guessed = (NOT_A_SALE, not bought) if is_event else (BOUGHT, True)
+    guesses = set(unknown) if otherwise == BOUGHT or not bought else set()
     return [
-        Status(
-            column.name,
-            cell,
-            counts[cell],
-            found.get(text, otherwise),
-            guessed and text not in found,
-        )
+        Status(column.name, cell, counts[cell], found.get(text, otherwise), cell in guesses)
         for cell, text in said.items()
     ]
 
@@ -153,8 +145,7 @@ def _meanings(column: StatusColumn, texts: set[str], layout: Layout) -> dict[str
         sales = set(map(known.wording, listed(only)))
         return found | {text: BOUGHT if text in sales else NOT_A_SALE for text in rest}
     if column.kind == "state":
-        if "complete" in rest:  # beside that, "closed" may mean refunded, as it does in Magento
-            rest -= {"closed"}
+        rest -= {DOUBTFUL_BESIDE[text] for text in rest & DOUBTFUL_BESIDE.keys()}
         return found | dict.fromkeys(filter(known.UNDER_WAY.fullmatch, rest), BOUGHT)
 
     tiers = [set(filter(tier.fullmatch, rest)) for tier in known.SALES]
