@@ -108,9 +108,9 @@ def _match(lines: Table, orders: Table, opening: Opening) -> Match | None:
     candidates = dict.fromkeys([*_keys(header), *header.spelt(OWN_IDS), 0])
     matches = []
     for ours, theirs in product(_keys(opening.header(lines.names)), candidates):
-        db.register("line_keys", lines.rows.project(f"order_key({as_text(lines, ours)}) as key"))
-        cells = f"order_key({as_text(orders, theirs)}) as key, #1 as part, hash({facts}) as facts"
-        db.register("order_keys", orders.rows.project(cells))
+        db.register("line_numbers", lines.rows.project(f"{as_text(lines, ours)} as number"))
+        cells = f"{as_text(orders, theirs)} as number, #1 as part, hash({facts}) as facts"
+        db.register("order_numbers", orders.rows.project(cells))
         with naming_faults(orders.parts, orders.copies):
             [fit] = step(db, "extract/key_fit")
         is_alike = plain(lines.names[ours]) == plain(orders.names[theirs])
@@ -132,7 +132,7 @@ def _joined(lines: Table, key: int, orders: list[tuple[Table, int]], opening: Op
     for (table, ages), their_key in zip(with_ages(tables), their_keys, strict=True):
         header = opening.header(table.names)
         statuses = {column.place for column in status_columns(header)}
-        cells = [f"order_key({as_text(table, their_key)}) as key", "#1 as part"]
+        cells = [f"{as_text(table, their_key)} as number", "#1 as part"]
         for place in _facts(header):
             name = table.names[place]
             if opening.header(lines.names).find(name):

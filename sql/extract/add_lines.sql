@@ -5,8 +5,8 @@ insert into known_stand_ins select unnest($stand_ins::varchar[]);
 insert into all_lines
 with typed as (
     select
-        export, row, user_id, phone_id(phone) as phone, order_id, store, variant, "time",
-        finite(moment) as moment,
+        export, row, user_id, phone_id(phone) as phone, order_id, store, variant,
+        finite(moment) as moment, clock_of("time") as clock,
         purchased_at_text, quantity_text, name, category, department, brand, barred_as, is_reversal,
         if($goes_by_name, null, said(item_id)) as own_id,
         unless_zero(listing_id) as listing_id,
@@ -29,7 +29,7 @@ with typed as (
     left join numbers as refunds on refunds.cell = refunded_quantity_text
 ), counted as (
     -- A row that takes goods back is told by its sign, whatever said so.
-    select *, case
+    select *, time_of(clock) as "time", case
         when is_reversal then -abs(ordered)
         when is_reduced and ordered > cancelled + refunded then ordered - cancelled - refunded
         else ordered
@@ -39,7 +39,7 @@ with typed as (
 select
     export, row, coalesce(customer_id(user_id), phone), clean_id(item), moment::date,
     kept, if(is_reduced, total * kept / ordered, total),
-    order_key(order_id), key_of(store), coalesce(minute_of(moment), minute_of(time_of(clock_of("time")))),
+    order_key(order_id), key_of(store), coalesce(minute_of(moment), minute_of("time")),
     phone, clean_id(listing_id), variant,
     case when own_id is null then if(listing_id is null, 2, 1) end,
     name, category, department, brand,

@@ -32,6 +32,9 @@ select
 from visits join repeats using (user_id, day) join watched using (user_id)
 group by all;
 
+-- Apart, since a statement with parameters is planned twice, and this pattern is slow to compile.
+create temp table guests_names as select user_id from customer_lines where is_guests_name(user_id);
+
 create table stand_ins as
 with shop as (
     select list(distinct day) as days from whole_lines where exists (from paces where is_busy)
@@ -48,7 +51,7 @@ with shop as (
 select user_id, lines, visits, case
     when list_contains($named::varchar[], lower(user_id)) then 'setting'
     when user_id in (from known_stand_ins) then 'export'
-    when is_guests_name(user_id) then 'name'
+    when user_id in (from guests_names) then 'name'
     when visits is not null then 'pace'
     -- A real customer 0 was counted along with 1, 2 and so on.
     when user_id = '0' and lines >= 3 and 2 * lines >= (select sum(lines) from customer_lines)

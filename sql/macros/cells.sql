@@ -1,7 +1,9 @@
--- How cells become ids and words.
+-- How cells become ids and words. A macro is pasted in at each use of it, and its argument at each
+-- mention, so nested calls multiply. A variable is worked out once.
 
-create or replace temp macro trimmed(cell) as
-    trim(cell, ' ' || chr(9) || chr(10) || chr(160) || chr(8203) || chr(8239) || chr(65279));
+set variable blanks = ' ' || chr(9) || chr(10) || chr(160) || chr(8203) || chr(8239) || chr(65279);
+
+create or replace temp macro trimmed(cell) as trim(cell, getvariable('blanks'));
 
 -- NA and None are not among these: they can be ids. A long IN would become a join on every row.
 create or replace temp macro is_no_value(text) as
@@ -73,7 +75,10 @@ create or replace temp macro unless_zero(cell) as nullif(said(cell), '0');
 
 create or replace temp macro key_of(text) as if(text is null, null, hash(text));
 
-create or replace temp macro order_key(cell) as key_of(nullif(ltrim(whole_id(said(cell)), '#0'), ''));
+create or replace temp macro order_number(cell) as ltrim(whole_id(cell), '#0');
+
+create or replace temp macro order_key(cell) as
+    case when said(cell) is not null and order_number(cell) <> '' then hash(order_number(cell)) end;
 
 -- A report's sums, which can stand in any column. "Total 0% yoghurt" and "Colgate Total" are none.
 create or replace temp macro is_total(cell) as

@@ -37,6 +37,10 @@ class Header:
     def layout(self) -> Layout:
         return layout_of(self.names) if self.schema is TRANSACTIONS else UNKNOWN
 
+    @cached_property
+    def _spellings(self) -> list[frozenset[str]]:
+        return list(map(spellings, self.names))
+
     def find(self, name: str) -> list[int]:
         """Where a name stands as it is written, or else in any case and spacing."""
         exactly = [n for n, cell in enumerate(self.names) if name and cell == name]
@@ -44,7 +48,7 @@ class Header:
         return exactly or alike or self.spelt({plain(name)} - {""})
 
     def spelt(self, names: set[str]) -> list[int]:
-        return [n for n in range(len(self.names)) if self.is_one_of(n, names)]
+        return [n for n, own in enumerate(self._spellings) if not names.isdisjoint(own)]
 
     def is_settled(self, column: Column) -> bool:
         """Whether the user or a known layout says which it is, rather than its name alone."""
@@ -72,7 +76,7 @@ class Header:
         return [n for rank in self.places(column) for n in rank]
 
     def is_one_of(self, place: int, names: set[str]) -> bool:
-        return not names.isdisjoint(spellings(self.names[place]))
+        return not names.isdisjoint(self._spellings[place])
 
     def is_email(self, place: int) -> bool:
         return "email" in plain(self.names[place])
