@@ -1,5 +1,7 @@
 """Columns and customers, judged by their values."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,6 +36,11 @@ def till(shop):
     )
 
 
+def purchases_of(till):
+    lines = Counter(zip(till.person, map(str, till.date), till.goods, strict=True))
+    return sorted((*key, count) for key, count in lines.items())
+
+
 def export(till, **columns):
     till[["date", "receipt"]].assign(**{name: till[of] for name, of in columns.items()}).to_csv(
         "orders.csv", index=False
@@ -55,9 +62,8 @@ def export(till, **columns):
     ids=lambda columns: " ".join(columns),
 )
 def test_values_settle_it(till, columns, monkeypatch):
-    right = purchases(export(till, user_id="person", item_id="goods"))
     monkeypatch.setattr(values, "FIRST_ROWS", 3000)
-    assert purchases(export(till, **columns)) == right
+    assert purchases(export(till, **columns)) == purchases_of(till)
 
 
 @pytest.mark.parametrize(
@@ -92,9 +98,9 @@ def test_the_first_rows_of_a_large_shop_do_not_condemn_a_column(till, monkeypatc
 
 
 def test_a_small_file_follows_the_large_one_beside_it(till):
-    right = purchases(export(till, user_id="clerk", customer_id="person", sku="goods"))
+    export(till, user_id="clerk", customer_id="person", sku="goods")
     write("more.csv", "user_id;customer_id;sku;date\n1;zed;TEA;2026-03-14")
-    assert purchases("*.csv") == [*right, ("zed", "2026-03-14", "TEA", 1)]
+    assert purchases("*.csv") == [*purchases_of(till), ("zed", "2026-03-14", "TEA", 1)]
 
 
 def test_an_id_that_most_customers_lack_is_a_question(till):
@@ -144,7 +150,13 @@ def test_a_stand_in_is_found_by_its_pace(till, name, visits):
         time=[f"{8 + n % 9}:{n * 7 % 60:02}" for n in till.receipt],
     )[["customer", "sku", "date", *visits]]
     assert stand_ins(cafe) == {name: "pace"}
-    assert stand_ins(cafe, real_customers=name, stand_ins=["c2"]) == {"c2": "setting"}
+
+
+def test_the_settings_overrule_the_pace_and_name_other_stand_ins(till):
+    cafe = till.assign(customer=till.person.where(till.receipt % 2 == 0, "0"), sku=till.goods)[
+        ["customer", "sku", "date", "receipt"]
+    ]
+    assert stand_ins(cafe, real_customers="0", stand_ins=["c2"]) == {"c2": "setting"}
 
 
 def test_a_real_customer_0_and_a_daily_wholesale_account_stay(till):
@@ -236,6 +248,7 @@ def test_an_older_export_from_before_the_skus_is_replaced_all_the_same():
     assert brief(purchases("all")) == "a 14 T1 1"
 
 
+@pytest.mark.slow
 def test_a_word_for_nothing_is_no_category_unless_a_rule_bars_it():
     labels = ["None"] * 4 + ["Uncategorized", "Tea", "Tea"]
     lines = pd.DataFrame(
@@ -254,5 +267,5 @@ def test_the_item_files_word_for_nothing_gives_way_to_the_exports_category():
         "items": write("b.csv", "sku,category,brand\nT,N/A,-"),
     }
     with trial_run(load_settings(source=source), ["extract"]) as trial:
-        [item] = History.load(trial.folder.history).catalogue.to_pylist()
+        [item] = History.load(trial.folder.history).catalogue.table.to_pylist()
     assert (item["category"], item["brand"]) == ("Tea", None)

@@ -9,23 +9,37 @@ import pandas as pd
 import pytest
 
 import int2ba
-from int2ba.cli.checking import show_reading
 from int2ba.cli.starter import write_starter
+from int2ba.errors import UsageError
 from int2ba.settings import load_settings
-from int2ba.trials.check import check
-from tests.exports import INPUTS, expected_of, purchases, write
+from tests.exports import INPUTS, expected_of, purchases, reading, write
+from tests.ingest.rows import left_out_of, purchases_in
 from tests.shops import cli, frame
 
 
-def test_check_prints_the_clean_rows_or_nothing():
+@pytest.mark.slow
+def test_check_as_a_process_prints_the_shops_days_whatever_the_machines_zone(monkeypatch):
+    monkeypatch.setenv("TZ", "America/Los_Angeles")
+    monkeypatch.setenv("INT2BA_TIME_ZONE", "Asia/Taipei")
+    # A shift either way would move one of the two to another day.
+    sales = pd.to_datetime(["2026-03-14 00:30+08:00", "2026-03-14 23:30+08:00"])
+    pd.DataFrame({"user_id": "a", "item_id": "Müsli", "date": sales}).to_parquet("orders.parquet")
+    checked = cli("check", "--transactions", "orders.parquet", "--print", encoding="utf-8")
+    assert (checked.returncode, checked.stdout.split()[1:]) == (0, ["a,2026-03-14,Müsli,2"])
+
+
+@pytest.mark.slow
+def test_check_prints_the_clean_rows_or_nothing(command, capfd):
     sample = INPUTS / "european_spreadsheet.csv"
-    checked = cli("check", "--transactions", sample, "--print", encoding="utf-8")
-    assert checked.stdout == sample.with_suffix(".expected").read_text("utf-8")
-    refused = cli("check", "--transactions", INPUTS / "header_only.csv", "--print")
-    assert (refused.returncode, refused.stdout) == (1, "") and "0 rows" in refused.stderr
+    printed = command("check", "--transactions", sample, "--print")
+    assert printed == sample.with_suffix(".expected").read_text("utf-8")
+    with pytest.raises(int2ba.DataError, match="0 rows"):
+        command("check", "--transactions", INPUTS / "header_only.csv", "--print")
+    assert not capfd.readouterr().out
 
 
-def test_check_accounts_for_every_row_and_names_the_settings(tmp_path):
+@pytest.mark.slow
+def test_check_accounts_for_every_row_and_names_the_settings(command, caplog, tmp_path):
     write(
         "orders.csv",
         """Name,Email,Financial Status,Created at,Lineitem quantity,Lineitem name,Notes
@@ -38,8 +52,7 @@ def test_check_accounts_for_every_row_and_names_the_settings(tmp_path):
         #5,bo@example.com,zzz,2026-03-16,1,Jam,
         Total,,,,7,,""",
     )
-    checked = cli("check", "--transactions", "orders.csv")
-    shown = " ".join(checked.stdout.split())
+    shown = " ".join(command("check", "--transactions", "orders.csv").split())
     for fact in (
         "Layout: Shopify orders",
         "Email user_id",
@@ -55,10 +68,11 @@ def test_check_accounts_for_every_row_and_names_the_settings(tmp_path):
         'real_customers = ["walkin@example.com"]',
     ):
         assert fact in shown
-    assert "does not know" in checked.stderr and len(list(tmp_path.iterdir())) == 1
+    assert "does not know" in caplog.text and len(list(tmp_path.iterdir())) == 1
 
 
-def test_charges_are_told_by_how_they_sell_and_not_by_their_names(shop, capsys):
+@pytest.mark.slow
+def test_charges_are_told_by_how_they_sell_and_not_by_their_names(shop, command):
     random, lines = np.random.default_rng(0), shop.frame.replace({"i1": "CARRIAGE LANTERN"})
     visits = lines.drop_duplicates(["user_id", "purchased_at"])
     far = visits[visits.user_id.isin([f"c{n}" for n in range(40)])]
@@ -74,9 +88,7 @@ def test_charges_are_told_by_how_they_sell_and_not_by_their_names(shop, capsys):
         few.assign(item_id="E", quantity=1, amount=0.0),  # a coupon
     ]
     pd.concat([lines, *charges]).to_parquet("orders.parquet")
-    with check(load_settings(source={"transactions": "orders.parquet"})) as checked:
-        show_reading(checked)
-    advice = tomllib.loads(capsys.readouterr().out.splitlines()[-1])
+    advice = tomllib.loads(command("check", "--transactions", "orders.parquet").splitlines()[-1])
     assert sorted(advice["ignore_items"]) == list("ABCDE")
 
 
@@ -84,9 +96,10 @@ def test_ignored_lines_are_left_out_by_id_or_name():
     lines = frame(("a", 0, "POST tip-5 tipple x? xy 17")).assign(
         description=[None] * 5 + ["Bag fee"]
     )
-    results = int2ba.run(lines, source={"ignore_items": ["post", "Tip-*", "x?", "bag fee"]})
-    assert sorted(results.next_baskets.item_id) == ["tipple", "xy"]
-    assert results.run.left_out == {"ignored item": 4}
+    lines.to_parquet("orders.parquet")
+    with reading("orders.parquet", ignore_items=["post", "Tip-*", "x?", "bag fee"]) as (db, _):
+        assert [row[2] for row in purchases_in(db)] == ["tipple", "xy"]
+        assert left_out_of(db) == {"ignored item": 4}
 
 
 @pytest.mark.parametrize(
@@ -112,17 +125,28 @@ def test_init_does_not_write_down_a_column_that_the_values_doubt(tmp_path):
         purchases(None)
 
 
-def test_init_leaves_doubts_as_questions_and_overwrites_nothing():
+def test_init_leaves_doubts_as_questions_and_overwrites_nothing(command):
     Path("orders.csv").write_text("Customer ID,Member ID,SKU,Date\na,b,milk,01/02/2026\n")
     assert "day-first or month-first" in cli("init", "orders.csv").stdout
     text = Path("int2ba.toml").read_text()
     assert "user_id" not in tomllib.loads(text)["source"]["columns"]
-    assert cli("init", "orders.csv").returncode == 2
+    with pytest.raises(UsageError, match="exists"):
+        command("init", "orders.csv")
 
     for answer in ('user_id = "Member ID"', "date_format"):
         text = text.replace(f"# {answer}", answer)
     Path("int2ba.toml").write_text(text)
     assert purchases(None) == [("b", "2026-02-01", "milk", 1)]
+
+
+def test_init_runs_a_query_once_and_lists_its_columns_beside_a_question(tmp_path):
+    write(
+        "orders.sql",
+        """attach 'runs.duckdb'; create table runs.only_once (n integer);
+        select 'a' as "Member ID", 'milk' as sku, '01/02/2026' as date""",
+    )
+    assert "day-first" in write_starter(Path("orders.sql"), None, tmp_path / "int2ba.toml")
+    assert '# user_id = "Member ID"' in Path("int2ba.toml").read_text()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

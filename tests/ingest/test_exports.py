@@ -31,15 +31,17 @@ def quantities(*cells, **options):
 
 # Their values do not settle the question, or their shape needs a query.
 ASKED = {"list_in_a_cell", "one_id_per_order_olist"}
+# It reads well, and the checks refuse it, as the tests of `check` show.
+EMPTY = INPUTS / "header_only.csv"
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("sample", sorted({*SAMPLES} - {EMPTY}), ids=lambda path: path.stem)
 def test_samples(sample):
     if sample.with_suffix(".expected").exists() and sample.stem not in ASKED:
         assert purchases(sample) == expected_of(sample)
     else:
         with pytest.raises(DataError, match=sample.with_suffix(".refused").read_text().strip()):
-            int2ba.run(sample)
+            purchases(sample)
 
 
 def test_the_remedies_for_the_refused_samples_work():
@@ -110,35 +112,43 @@ def test_a_name_with_a_comma_is_one_item():
         ("a.csv", '{"email": "ana@example.com", "street": "12 High St", "sku": "A"}', "JSON"),
         ("a.csv", "Ana Example,12 High St,TEA,2026-03-14", "no row looks like a header"),
         ("a.jsonl", '{"email": "ana@example.com"}\n{"street": "12 High St" oops', "not valid JSON"),
-        ("a.csv", "customer,sku,date\na,TEA,Ana Example 12 High St", "Could not read"),
         ("a.sql", "select 'Ana Example 12 High St'::date as date", "Conversion"),
     ],
 )
 def test_no_refusal_quotes_a_person(name, text, cause):
     with pytest.raises(DataError, match=cause) as refusal:
-        int2ba.run(write(name, text))
+        purchases(write(name, text))
     assert not re.search("Ana|ana@|High", str(refusal.value))
 
 
+@pytest.mark.slow
+def test_unreadable_cells_stop_the_night_and_are_quoted_only_if_harmless():
+    rows = "customer,sku,date,qty\na,TEA,Ana Example 12 High St,1\na,TEA,2026-03-14,#DIV/0!"
+    with pytest.raises(DataError, match=r"Could not read.*#DIV/0!") as refusal:
+        int2ba.run(write("a.csv", rows))
+    assert not re.search("Ana|High", str(refusal.value))
+
+
 @pytest.mark.parametrize(
-    "cell",
+    "cells",
     [
-        *("2026-03-14", "2026/3/14 23:59", "2026-03-14T23:30:00.123-07:00", "20260314", "46095"),
-        *(
-            "46095.99",
-            "14.03.2026",
-            "14/03/26",
-            "3/14/26 11:59 PM",
-            "14-Mar-26",
-            "March 14th, 2026",
-        ),
-        *("Sat, 14 Mar 2026 01:00:00 +0900", "Sat Mar 14 23:00:00 UTC 2026", "1773489600"),
-        *("1773489600000000", "Sat 14/03/2026 9h30", "Sat Mar 14 2026 23:00:00 GMT+0100 (CET)"),
-        *("14 mars 2026", "14. März 2026", "14 de marzo de 2026", "2026年3月14日", "Mar-14-26"),
+        # Each of these is read by itself, so they can share a file.
+        [
+            *("2026-03-14", "2026/3/14 23:59", "2026-03-14T23:30:00.123-07:00", "20260314"),
+            *("46095", "46095.99", "1773489600", "1773489600000000"),
+        ],
+        [
+            *("14-Mar-26", "Mar-14-26", "March 14th, 2026", "Sat, 14 Mar 2026 01:00:00 +0900"),
+            *("Sat Mar 14 23:00:00 UTC 2026", "Sat Mar 14 2026 23:00:00 GMT+0100 (CET)"),
+        ],
+        ["14 mars 2026", "14. März 2026", "14 de marzo de 2026", "2026年3月14日"],
+        # Each of these must show its own order.
+        *(["14.03.2026"], ["14/03/26"], ["3/14/26 11:59 PM"], ["Sat 14/03/2026 9h30"]),
     ],
+    ids=lambda cells: cells[0],
 )
-def test_date_spellings(cell):
-    assert days(cell) == ["2026-03-14"]
+def test_date_spellings(cells):
+    assert days(*cells) == ["2026-03-14"] * len(cells)
 
 
 @pytest.mark.parametrize(
@@ -157,6 +167,7 @@ def test_doubtful_dates_are_a_question(cells, message):
         days(*cells)
 
 
+@pytest.mark.slow
 def test_a_time_with_dots_is_not_taken_for_the_date():
     assert days("14-MAR-26 09.10.11") == []
     assert days("14-MAR-26 09.10.11", date_format="%d-%b-%y %H.%M.%S") == ["2026-03-14"]
@@ -179,12 +190,6 @@ def test_number_spellings(cells, expected):
     assert quantities(*cells) == expected
 
 
-def test_a_spreadsheet_error_is_not_a_zero():
-    Path("orders.csv").write_text("user_id,item_id,date,qty\na,milk,2026-03-14,#DIV/0!\n")
-    with pytest.raises(DataError, match="#DIV/0!"):
-        int2ba.run("orders.csv")
-
-
 def test_a_doubtful_number_is_a_question():
     with pytest.raises(DataError, match=r"row 2: 1\.234\).\nSet source.decimal"):
         quantities("1", "1.234")
@@ -192,8 +197,9 @@ def test_a_doubtful_number_is_a_question():
 
 
 def test_utf_8_is_not_taken_for_cp1252():
-    text = (INPUTS / "invoices_with_returns.csv").read_text()
-    assert read(text.replace(",-1,", ",\u22121,")) == read(text)
+    sample = INPUTS / "invoices_with_returns.csv"
+    text = sample.read_text()
+    assert read(text.replace(",-1,", ",\u22121,")) == expected_of(sample)
 
 
 def test_ids_stay_text_however_late_they_show_it():
@@ -252,4 +258,7 @@ def test_a_broken_line_is_not_quoted_in_the_error():
 @pytest.mark.parametrize("title", ['"Sales\nMarch\nShop",,', '"Shop" sales', '"Sales', "\nSales\n"])
 def test_quotes_in_a_title_lose_no_rows(title):
     table = "user_id,item_id,date\na,milk,2026-03-14\nb,tea,2026-03-14"
-    assert read(f"{title}\n{table}") == read(table)
+    assert read(f"{title}\n{table}") == [
+        ("a", "2026-03-14", "milk", 1),
+        ("b", "2026-03-14", "tea", 1),
+    ]

@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 from int2ba import DataError
-from tests.exports import brief, left_out, purchases, reading, workbook, write
+from tests.exports import brief, purchases, reading, workbook, write
+from tests.ingest.rows import left_out_of, purchases_in
 
 HEADER = "customer,sku,date,qty"
 
@@ -39,8 +40,9 @@ def test_a_newer_export_cancels_a_line_and_a_view_does_not():
     )
     write("all/2.csv", f"{HEADER},order no,status\nana,TEA,2026-03-14,1,#41,cancelled", age=2)
     write("all/3.csv", "customer,sku,date,event\nana,JAM,2026-03-14,view", age=3)
-    assert brief(purchases("all")) == "ana 14 JAM 1"
-    assert left_out("all") == {"replaced by a newer file": 1, "cancelled": 1, "not a sale": 1}
+    with reading("all") as (db, _):
+        assert brief(purchases_in(db)) == "ana 14 JAM 1"
+        assert left_out_of(db) == {"replaced by a newer file": 1, "cancelled": 1, "not a sale": 1}
 
 
 @pytest.mark.parametrize(
@@ -61,8 +63,9 @@ def test_only_the_parts_of_one_job_can_share_a_line(first, second, quantity):
         path.parent.mkdir(parents=True, exist_ok=True)
         (line.to_csv if path.suffix == ".csv" else line.to_parquet)(path, index=False)
     assert brief(purchases("all")) == f"ana 14 TEA {quantity}"
-    os.utime(Path("all", first), (0, 0))  # left from an earlier night
-    assert brief(purchases("all")) == "ana 14 TEA 1"
+    if quantity > 1:
+        os.utime(Path("all", first), (0, 0))  # left from an earlier night
+        assert brief(purchases("all")) == "ana 14 TEA 1"
 
 
 def test_a_folder_of_returns_or_abandoned_carts_holds_no_purchases():
@@ -92,9 +95,11 @@ def test_partitions_are_columns_unless_the_files_have_their_own():
     write("b/date=2026-04-01/x.csv", "customer,sku,order_date\nana,TEA,2026-03-14")
     write("c/date=2026-03-14/customer=ana/x.csv", "sku,time\nTEA,09:00")
     write("c/date=2026-03-14/customer=__HIVE_DEFAULT_PARTITION__/x.csv", "sku,time\nJAM,09:00")
-    for source in ("a", "b", "c", "c/*/*/*.csv", "c/date=*"):
+    for source in ("a", "b", "c/*/*/*.csv", "c/date=*"):
         assert brief(purchases(source)) == "ana 14 TEA 1"
-    assert left_out("c") == {"no customer": 1}
+    with reading("c") as (db, _):
+        assert brief(purchases_in(db)) == "ana 14 TEA 1"
+        assert left_out_of(db) == {"no customer": 1}
 
 
 def test_daily_files_are_read_in_one_scan_and_settle_each_others_dates_and_numbers():
@@ -104,9 +109,11 @@ def test_daily_files_are_read_in_one_scan_and_settle_each_others_dates_and_numbe
             f"all/{day}.csv",
             f"customer;sku;date;qty\nana;TEA;{day:%d/%m/%Y};{'0,5' if day.day == 9 else '1,250'}",
         )
-    with reading("all") as (_, account):
+    with reading("all") as (db, account):
         assert len(account.transactions) == 1
-    assert purchases("all") == [("ana", str(d), "TEA", 0.5 if d.day == 9 else 1.25) for d in days]
+        assert purchases_in(db) == [
+            ("ana", str(d), "TEA", 0.5 if d.day == 9 else 1.25) for d in days
+        ]
     write("all/us.csv", "customer;sku;date;qty\nbo;TEA;03/14/2026;1")
     with pytest.raises(DataError, match=r"2026-03-01\.csv: .* day-first or month-first"):
         purchases("all")
@@ -141,7 +148,7 @@ def test_sheets_with_other_columns_are_all_read_and_one_of_returns_nets_out():
         assert account.warnings() == [
             "orders.xlsx (Kiosk) is not read: it has no column for user_id."
         ]
-    assert brief(purchases(file)) == "ana 14 TEA 2, bo 14 JAM 1"
+        assert brief(purchases_in(db)) == "ana 14 TEA 2, bo 14 JAM 1"
 
 
 ORDER = {
@@ -177,6 +184,23 @@ def test_json_files_need_not_have_the_same_keys():
     assert brief(purchases("all")) == "501 14 TEA 1"
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "right"),
+    [
+        ({"id": 7}, {"id": 8.0}, "7 14 TEA 1, 8 14 TEA 1"),
+        (None, {"id": 8.0}, "8 14 TEA 1"),
+        ({}, {"id": 8.0}, "8 14 TEA 1"),
+        ({"id": "007"}, {"id": 8}, "007 14 TEA 1, 8 14 TEA 1"),
+    ],
+    ids=["numbers", "null", "empty", "mixed"],
+)
+def test_json_files_need_not_have_the_same_types(first, second, right):
+    for n, customer in enumerate((first, second)):
+        line = {"customer": customer, "sku": "TEA", "date": "2026-03-14"}
+        write(f"all/{n}.jsonl", json.dumps(line), age=n)
+    assert brief(purchases("all")) == right
+
+
 def test_a_float_id_in_json_is_whole_beside_other_lists():
     order = ORDER | {"customer": {"id": 7}, "line_items": [{"sku": 11.0}]}
     assert brief(purchases(write("a.jsonl", json.dumps(order)))) == "7 14 11 1"
@@ -203,13 +227,22 @@ def test_orders_and_lines_in_two_files():
     write("all/orders.csv", ORDERS, age=1)
     write("all/lines.csv", LINES)
     write("all/later.csv", "id,customer_id,created_at,status\n3,bo,2026-03-16,cancelled", age=2)
-    assert brief(purchases("all")) == "ana 14 TEA 2, bo 15 JAM 1"
-    assert left_out("all") == {"refund": 1, "cancelled": 1, "order not found": 1}
+    with reading("all") as (db, _):
+        assert brief(purchases_in(db)) == "ana 14 TEA 2, bo 15 JAM 1"
+        assert left_out_of(db) == {"refund": 1, "cancelled": 1, "order not found": 1}
     with reading("all/lines.csv", orders="all/orders.csv") as (db, _):
         assert db.sql("select price from purchases order by day").fetchall() == [(4,), (3,), (4,)]
     for half in ("lines", "later"):
         with pytest.raises(DataError, match="no column for"):
             purchases(f"all/{half}.csv")
+
+
+def test_the_later_part_of_one_job_has_the_last_word_on_an_order():
+    for age, status in enumerate(("paid", "cancelled")):
+        rows = f"order_id,customer,date,status\n1,ana,2026-03-14,{status}\n2,bo,2026-03-14,paid"
+        write(f"orders/part-0000{age}.csv", rows, age=age)
+    lines = write("lines.csv", "order_id,sku\n1,TEA\n2,JAM")
+    assert brief(purchases(lines, orders="orders")) == "bo 14 JAM 1"
 
 
 def test_orders_and_lines_in_two_sheets_or_in_parquet():

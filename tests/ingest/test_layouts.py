@@ -16,6 +16,7 @@ import int2ba
 from int2ba import DataError
 from int2ba.ingest.columns.layouts import LAYOUTS
 from tests.exports import brief, purchases, reading, write
+from tests.ingest.rows import purchases_in
 from tests.shops import day as day_of
 
 RIGHT = "ana 04 JAM 1, ana 04 TEA 2, bo 15 JAM 1"
@@ -328,8 +329,8 @@ def test_an_export_is_read_as_it_comes(layout):
         assert [r.staged.header.layout.name for r in account.transactions] == [layout.strip()]
         assert not account.warnings() and not len(db.table("broken_lines"))
         prices = db.sql("select distinct item_id, price from purchases where price > 0").fetchall()
-    assert dict(prices).get("TEA", 4) == 4
-    assert brief(purchases("export")) == RIGHT
+        assert dict(prices).get("TEA", 4) == 4
+        assert brief(purchases_in(db)) == RIGHT
 
 
 @pytest.mark.parametrize("layout", HALVES)
@@ -348,6 +349,7 @@ def test_a_layout_knows_the_order_of_its_dates():
     assert brief(purchases(write("orders.csv", "\n".join(rows)))) == "ana 04 501 2"
 
 
+@pytest.mark.slow
 def test_a_night_plans_the_same_from_a_shops_own_exports_as_from_clean_rows(shop):
     clean = shop.frame.sort_values(["purchased_at", "user_id"], ignore_index=True)
     order = clean.groupby(["purchased_at", "user_id"]).ngroup() + 1

@@ -9,10 +9,13 @@ from datetime import date, datetime
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from tests.exports import purchases, workbook
+
+pytestmark = pytest.mark.slow
 
 ids = st.text("ab07,;'\"é€ \n=", max_size=5).map(lambda text: f"0{text}z")
 lines = st.lists(

@@ -1,19 +1,14 @@
 """Sources other than plain CSV, and the limits on all of them."""
 
 import gzip
-import json
 import os
 import resource
-import shutil
 import sqlite3
 import subprocess
 import sys
-import tempfile
 import zipfile
 from datetime import date, datetime
-from importlib.resources import files
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 import duckdb
 import openpyxl
@@ -21,7 +16,6 @@ import pandas as pd
 import pytest
 
 import int2ba
-from benchmarks.servers import free_ports
 from int2ba import DataError
 from int2ba.data.history import History
 from int2ba.errors import TransientError
@@ -30,18 +24,9 @@ from int2ba.ingest.formats import copying, unpacking
 from int2ba.pipeline import extract
 from int2ba.pipeline.job import trial_run
 from int2ba.settings import load_settings
-from int2ba.trials.check import check
-from tests.exports import after_the_remedy, days, purchases, workbook
+from tests.exports import after_the_remedy, days, purchases, read, workbook
+from tests.ingest.shop_databases import ROWS, VALUES, extension
 from tests.shops import cli, day, frame, query
-
-ROWS = [("007", "2026-03-14", "Café", 1.234), ("501", "2026-03-15", "4710047502011", 2)]
-VALUES = """values ('007', date '2026-03-14', 'Café', 1.234),
-    ('501', date '2026-03-15', '4710047502011', 2)"""
-
-
-def extension(name):
-    package = Path(str(files(f"duckdb_extension_{name}_scanner")))
-    return f"load '{next(package.rglob('*.duckdb_extension'))}';"
 
 
 def test_a_workbook_with_a_title_a_total_and_a_sheet_for_each_period():
@@ -118,122 +103,6 @@ def test_sql_over_sqlite(tmp_path):
     assert purchases("orders.sql") == ROWS
 
 
-@pytest.fixture(scope="module")
-def postgres():
-    found = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
-    programs = Path(found or pytest.skip("no PostgreSQL server")).resolve().parent
-    port, password = free_ports(1), "pa55'word"
-    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(program, *arguments):
-            subprocess.run(
-                [programs / program, *arguments],
-                user=user,
-                cwd=folder,
-                check=True,
-                stdout=subprocess.DEVNULL,
-            )
-
-        if user:
-            shutil.chown(folder, user)
-        Path(folder, "password").write_text(password)
-        run(
-            "initdb",
-            "-D",
-            "data",
-            "-U",
-            "shop",
-            "-E",
-            "UTF8",
-            "--pwfile",
-            "password",
-            "--auth-host",
-            "scram-sha-256",
-        )
-        run("pg_ctl", "-D", "data", "-w", "-o", f"-h 127.0.0.1 -p {port} -k {folder}", "start")
-        try:
-            table = f"create table lines as select * from ({VALUES}) t(customer, day, sku, qty)"
-            run("psql", "-h", folder, "-p", str(port), "-U", "shop", "postgres", "-c", table)
-            yield f"shop:pa55%27word@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "-D", "data", "-w", "-m", "immediate", "stop")
-
-
-@pytest.mark.parametrize(
-    ("placeholder", "variable"), [("${SHOP}", "SHOP"), ("${conn:shop}", "AIRFLOW_CONN_SHOP")]
-)
-def test_sql_over_postgresql_keeps_its_secret(
-    postgres, placeholder, variable, monkeypatch, tmp_path
-):
-    Path("orders.sql").write_text(
-        f"{extension('postgres')}\n"
-        f"attach '{placeholder}' as pg (type postgres, read_only);\nfrom pg.lines"
-    )
-    monkeypatch.setenv("AIRFLOW_HOME", str(tmp_path / "airflow"))
-    outputs = [cli("run", "--transactions", "orders.sql")]
-    for address in (
-        postgres,
-        postgres.replace("word", "wrong"),
-        postgres.replace("/postgres", "/gone"),
-    ):
-        monkeypatch.setenv(variable, f"postgres://{address}")
-        outputs.append(cli("run", "--transactions", "orders.sql"))
-    assert [output.returncode for output in outputs] == [2, 0, 1, 1]
-    assert variable in outputs[0].stderr and "password authentication failed" in outputs[2].stderr
-    assert query(tmp_path / "int2ba-home", "select user_id from customers") == [("007",), ("501",)]
-    assert cli("report").returncode == 0
-    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
-    assert b"pa55" not in stored and not any("pa55" in output.stderr for output in outputs)
-
-
-@pytest.fixture
-def connection(postgres, monkeypatch, tmp_path):
-    """Sets a connection's extras. The query's item is the name that the server has for us."""
-    Path("orders.sql").write_text(
-        f"{extension('postgres')} attach '${{conn:shop}}' as pg (type postgres, read_only);"
-        "from postgres_query('pg', $$select customer, day, current_setting('application_name') "
-        "as sku from lines$$)"
-    )
-    monkeypatch.setenv("AIRFLOW_HOME", str(tmp_path / "airflow"))
-    uri = urlsplit(f"//{postgres}")
-    fields = {"conn_type": "postgres", "host": uri.hostname, "port": uri.port, "schema": "postgres"}
-    fields |= {"login": uri.username, "password": unquote(uri.password)}
-
-    def checked(**extras):
-        monkeypatch.setenv("AIRFLOW_CONN_SHOP", json.dumps(fields | {"extra": extras}))
-        return cli("check", "--print", "--transactions", "orders.sql")
-
-    return checked
-
-
-@pytest.mark.parametrize(
-    "extras",
-    [
-        {"cursor": "dictcursor"},
-        {"iam": False, "connect_timeout": 10, "keepalives": True, "sslcert": None},
-    ],
-)
-def test_the_driver_gets_its_own_extras_and_none_of_airflows(connection, extras):
-    done = connection(application_name="a shop & more", **extras)
-    assert "007,2026-03-14,a shop & more" in done.stdout, done.stderr
-    assert next(iter(extras)) in done.stderr
-
-
-@pytest.mark.parametrize(
-    ("extras", "cause"),
-    [
-        ({"sslmode": "require"}, "SSL was required"),
-        ({"sqlalchemy_query": {"sslmode": "require"}}, "SSL was required"),
-        ({"ssl_mode": "require"}, "ssl_mode"),
-    ],
-)
-def test_an_extra_that_guards_the_connection_is_never_dropped(connection, extras, cause):
-    done = connection(iam=False, sslpassword="hunter 2", aws_conn_id="hunter3", **extras)
-    assert done.returncode == 1 and cause in done.stderr, done.stderr
-    assert "hunter" not in done.stderr and "pa55" not in done.stderr
-
-
 RUNAWAY = "select a.range as user_id, b.range as item_id, date '2026-03-14' as date "
 RUNAWAY += "from range(1_000_000) a, range(1_000_000) b"
 
@@ -248,10 +117,11 @@ def test_a_runaway_query_is_refused_before_it_is_copied(ending, monkeypatch):
         purchases("orders.sql")
 
 
-def test_a_runaway_view_is_refused():
+def test_a_runaway_view_is_refused(monkeypatch):
+    monkeypatch.setattr(staging, "MAX_ROWS", 100_000)
     with duckdb.connect("shop.duckdb") as db:
         db.execute(f"create view transactions as {RUNAWAY} where hash(a.range + b.range) > 0")
-    with pytest.raises(DataError, match="more than 500,000,000 rows"):
+    with pytest.raises(DataError, match="more than 100,000 rows"):
         purchases("shop.duckdb")
 
 
@@ -278,17 +148,6 @@ def test_a_secret_stays_text_and_out_of_a_syntax_error(monkeypatch):
         assert "hunter2" not in str(caught.value)
 
 
-@pytest.mark.parametrize("machine", ["America/Los_Angeles", "Asia/Tokyo"])
-def test_the_machines_zone_never_matters(machine, monkeypatch):
-    monkeypatch.setenv("TZ", machine)
-    sale = pd.Timestamp("2026-03-14 00:30+08:00")
-    pd.DataFrame({"user_id": ["a"], "item_id": "milk", "date": sale}).to_parquet("orders.parquet")
-    monkeypatch.setenv("INT2BA_TIME_ZONE", "Asia/Taipei")
-    assert (
-        "a,2026-03-14,milk,1" in cli("check", "--transactions", "orders.parquet", "--print").stdout
-    )
-
-
 def test_a_day_is_as_written_unless_the_shop_has_a_zone():
     cells = [
         "2026-03-14 00:30+08:00",
@@ -311,35 +170,29 @@ def test_a_long_file_shows_its_encoding_late_and_across_two_pieces(encoding, shi
     monkeypatch.setattr(unpacking, "MAX_LINE_BYTES", 1000)
     plain = "user_id,item_id,date\n" + "a,tea,2026-03-14\n" * 116
     Path("late.csv").write_text(f"{plain}b,{'x' * shift}é€€€é,2026-03-14\n", encoding)
-    with check(load_settings(source={"transactions": "late.csv"})) as checked:
-        found = checked.db.sql("select item_id from purchases order by user_id").fetchall()
-    assert found == [("tea",), ("x" * shift + "é€€€é",)]
+    assert [row[2] for row in purchases("late.csv")] == ["tea", "x" * shift + "é€€€é"]
 
 
 def test_purchases_are_the_same_when_grouped_a_few_customers_at_a_time(shop, history, monkeypatch):
     monkeypatch.setattr(settling, "LINES_AT_ONCE", 700)
     with trial_run(load_settings(source=shop.files), ["extract"]) as trial:
-        read = History.load(trial.folder.history)
-    assert read.customers.ids == history.customers.ids and read.items.ids == history.items.ids
+        made = History.load(trial.folder.history)
+    assert made.customers.ids == history.customers.ids and made.items.ids == history.items.ids
     for name in ("start", "day", "line_start", "item"):
-        assert getattr(read.baskets, name).tolist() == getattr(history.baskets, name).tolist()
+        assert getattr(made.baskets, name).tolist() == getattr(history.baskets, name).tolist()
 
 
+@pytest.mark.slow
 def test_past_a_limit_the_refusal_is_clear_under_a_memory_cap():
     with Path("long.csv").open("wb") as file:
         file.truncate(1900 << 20)
     piece = gzip.compress(b"a,milk,2026-03-14\n" * (1 << 20), 1)
     Path("large.csv.gz").write_bytes(piece * 130)
-    Path("id.csv").write_text(f"user_id,item_id,date\na,{'x' * 1001},2026-03-14\n")
 
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20, 1500 << 20))
 
-    for name, limit in (
-        ("long.csv", "2 MiB"),
-        ("large.csv.gz", "2 GiB"),
-        ("id.csv", "1,000 characters"),
-    ):
+    for name, limit in (("long.csv", "2 MiB"), ("large.csv.gz", "2 GiB")):
         refused = cli(
             "check",
             "--transactions",
@@ -348,6 +201,11 @@ def test_past_a_limit_the_refusal_is_clear_under_a_memory_cap():
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         )
         assert refused.returncode == 1 and limit in refused.stderr, refused.stderr
+
+
+def test_an_id_past_the_limit_is_refused():
+    with pytest.raises(DataError, match="1,000 characters"):
+        read(f"user_id,item_id,date\na,{'x' * 1001},2026-03-14\n")
 
 
 @pytest.mark.parametrize(
@@ -359,6 +217,7 @@ def test_limits_on_rows_and_basket_size(module, limit, monkeypatch):
         int2ba.run(frame(("a", 0, "x y z")))
 
 
+@pytest.mark.slow
 def test_a_wholesale_customer_does_not_derail_the_night(shop, first_night):
     orders = [
         ("trade", 60 + n, " ".join(f"w{i}" for i in range(size)))

@@ -3,7 +3,8 @@
 import pytest
 
 from int2ba import DataError
-from tests.exports import bought, left_out, purchases, reading, write
+from tests.exports import bought, brief, left_out, purchases, reading, write
+from tests.ingest.rows import left_out_of, purchases_in
 
 
 def kept(column, values, **source):
@@ -62,6 +63,17 @@ def test_settings_correct_a_status_and_end_the_warning():
         assert "which no status column has" in account.warnings(["lapsed"])[0]
     assert kept("status", values, columns={"status": ""}) == set(values)
     assert kept("Lage", values, columns={"status": "lage"}) == {"paid", "On Hold", "zzz"}
+
+
+def test_one_systems_habits_are_heeded_under_any_column_names():
+    rows = """customer,sku,item name,date,status,order status
+        a,T,Tea (Voided),2026-03-14,complete,paid
+        a,J,Jam,2026-03-14,closed,closed"""
+    with reading(write("orders.csv", rows)) as (db, account):
+        assert (brief(purchases_in(db)), left_out_of(db)) == ("a 14 J 1", {"cancelled": 1})
+        assert [(s.column, s.value) for s in account.statuses if s.is_guess] == [
+            ("status", "closed")
+        ]
 
 
 def test_only_an_undone_order_reverses_a_purchase_in_a_log_of_events():
@@ -163,8 +175,8 @@ def test_a_reversal_nets_out_on_its_own_day(rows, right):
 )
 def test_an_orders_facts_reach_its_own_rows_and_no_others(rows, right):
     rows = HEADER + rows.replace(",14,", ",2026-03-14,").replace(",15,", ",2026-03-15,")
-    assert bought(rows) == right
-    with reading("orders.csv") as (db, _):
+    with reading(write("orders.csv", rows)) as (db, _):
+        assert brief(purchases_in(db)) == right
         assert not len(db.table("broken_lines"))
 
 
@@ -209,5 +221,6 @@ def test_an_order_by_phone_has_its_first_rows_number_and_status():
         #4,,,2026-03-14,Jam,
         #5,,voided,2026-03-15,Tea,+100
         #5,,,2026-03-15,Jam,+100"""
-    assert bought(rows).startswith("+100 14 Jam 1, +100 14 Tea 1, a@b.co 14 Jam 1")
-    assert left_out("orders.csv") == {"cancelled": 4}
+    with reading(write("orders.csv", rows)) as (db, _):
+        assert brief(purchases_in(db)).startswith("+100 14 Jam 1, +100 14 Tea 1, a@b.co 14 Jam 1")
+        assert left_out_of(db) == {"cancelled": 4}

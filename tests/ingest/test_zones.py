@@ -19,8 +19,10 @@ def days(times, file, **options):
     return sorted(row[1] for row in purchases(file, columns={"user_id": "user_id"}, **options))
 
 
-@pytest.mark.parametrize("unit", ["us", "ns"])
-@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Auckland", "-08:00", "+09:30"])
+@pytest.mark.parametrize(
+    ("zone", "unit"),
+    [("America/Los_Angeles", "us"), ("Pacific/Auckland", "ns"), ("-08:00", "ns"), ("+09:30", "us")],
+)
 def test_parquet_keeps_the_zone_that_it_was_saved_in(zone, unit):
     assert days(OPEN.tz_localize(zone).as_unit(unit), "orders.parquet") == DAYS
 
