@@ -13,7 +13,7 @@ from benchmarks.speed.timing import Figures, apart, medians, shown
 from benchmarks.synthetic import synthetic_shop
 from benchmarks.tables import print_table
 from int2ba.pipeline.job import trial_run
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.store.records import required
 
 # For each source: the rows of each of its files, its name, and how DuckDB writes it.

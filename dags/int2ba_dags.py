@@ -7,7 +7,8 @@ from airflow.sdk import DAG, Asset, CronTriggerTimetable, Param, conf, task
 
 from int2ba import scheduling
 from int2ba.pipeline.stages import STAGES
-from int2ba.settings import Change, TrainMode, load_settings
+from int2ba.settings import Change, TrainMode
+from int2ba.settings.loading import load_settings
 
 settings = load_settings()
 DEFAULT_QUEUE = conf.get("operators", "default_queue")

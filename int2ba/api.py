@@ -16,7 +16,8 @@ from int2ba.endpoint.request import read_request
 from int2ba.errors import DataError, UsageError
 from int2ba.pipeline.job import RunRequest, run_job
 from int2ba.scratch import scratch_folder
-from int2ba.settings import Settings, accepted, load_settings
+from int2ba.settings import Settings, accepted
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
 from int2ba.store.records import Run

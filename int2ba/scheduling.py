@@ -13,7 +13,8 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowRuntimeError, Ai
 
 from int2ba.errors import Int2BaError, TransientError
 from int2ba.pipeline import job
-from int2ba.settings import accepted, load_settings
+from int2ba.settings import accepted
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 
 log = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from int2ba import DataError
 from int2ba.database import connect
 from int2ba.ingest.reader import read_source
 from int2ba.ingest.settling import group_purchases, settle_lines
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.store.forgotten import Forgotten
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -30,15 +30,24 @@ def reading(path, time_zone=None, forgotten=None, **source):
         yield db, account
 
 
+def purchases_in(db):
+    return db.sql(
+        "select user_id, day::text, item_id, quantity from purchases order by all"
+    ).fetchall()
+
+
+def left_out_of(db):
+    return dict(db.sql("select why, rows from left_out").fetchall())
+
+
 def purchases(path, **options):
     with reading(path, **options) as (db, _):
-        rows = db.sql("select user_id, day::text, item_id, quantity from purchases order by all")
-        return rows.fetchall()
+        return purchases_in(db)
 
 
 def left_out(path, **options):
     with reading(path, **options) as (db, _):
-        return dict(db.sql("select why, rows from left_out").fetchall())
+        return left_out_of(db)
 
 
 def write(name, text, age=None):

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from benchmarks.servers import Endpoint, running
 from int2ba.cli import app
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.shipped import SHIPPED
 from tests.shops import cli, query
 

@@ -16,7 +16,8 @@ from int2ba.atomic import write_text
 from int2ba.errors import Int2BaError
 from int2ba.pipeline.job import home_for
 from int2ba.processes import require_free, supervised
-from int2ba.settings import Settings, settings_file
+from int2ba.settings import Settings
+from int2ba.settings.loading import settings_file
 from int2ba.shipped import SHIPPED
 
 log = logging.getLogger(__name__)

@@ -17,7 +17,8 @@ from int2ba.cli.options import (
     Transactions,
 )
 from int2ba.models.registry import BUILT_IN
-from int2ba.settings import TrainMode, accepted, load_settings
+from int2ba.settings import TrainMode, accepted
+from int2ba.settings.loading import load_settings
 
 app = typer.Typer()
 

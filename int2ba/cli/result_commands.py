@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from int2ba.cli import views
 from int2ba.cli.options import Config, HomeOption
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 
 app = typer.Typer()

@@ -8,7 +8,7 @@ import typer
 from int2ba.cli import views
 from int2ba.cli.options import Config, HomeOption, Items, Port, Transactions
 from int2ba.errors import Int2BaError
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.shipped import SHIPPED
 from int2ba.store.home import Home
 

@@ -18,7 +18,7 @@ from int2ba.cli.options import (
     Seed,
     Transactions,
 )
-from int2ba.settings import DEFAULT_FILE, load_settings
+from int2ba.settings.loading import DEFAULT_FILE, load_settings
 
 app = typer.Typer()
 

@@ -9,11 +9,6 @@ from torch import Tensor, nn
 from int2ba.compute.arrays import Flags
 
 
-def tanh(values: Tensor) -> Tensor:
-    """On AMD processors, torch's own takes ten times as long as its sigmoid."""
-    return 2 * (2 * values).sigmoid() - 1
-
-
 class IntentionRecognizer(nn.Module):
     """Splits each item among the intentions that may be behind it (eq. 1)."""
 
@@ -63,7 +58,7 @@ class CoupledIntentionUnit(nn.Module):
             others = self._others(state)
             influence = (terms[2] + self.influence_of_others(others)).sigmoid()
             gated = torch.cat([gated, influence * others], dim=-1)
-        return torch.lerp(tanh(terms[1] + self.candidate(gated)), state, keep)
+        return torch.lerp((terms[1] + self.candidate(gated)).tanh(), state, keep)
 
     def _others(self, state: Tensor) -> Tensor:
         """For each chain, the other chains' states weighed by attention (eqs. 5 and 6)."""

@@ -14,7 +14,7 @@ from int2ba.planning.ranking import Ranked
 
 KNOT_QUANTILES = (0.3, 0.7, 0.93)
 LEAST_SLOPE = 0.001
-CONVERGED = 0.01  # of the summed log loss
+CONVERGED = 1e-10  # of the mean log loss
 SIZE_WEIGHTS = np.geomspace(0.1, 3, 16)
 ENOUGH_TO_TUNE_SIZE = 200
 
@@ -98,28 +98,16 @@ class Calibration:
 
 
 def _regress(inputs: Floats, bought: Flags, prior: Floats, least: Floats) -> Floats:
-    """Logistic weights of at least `least`, with a squared pull to the prior.
+    """Logistic weights of at least `least`, with a squared pull to the prior."""
+    from scipy.optimize import Bounds, minimize  # late: the endpoint fits nothing
 
-    With so few weights, Newton's method is faster than scipy's bounded solver.
-    """
-
-    def loss(weights: Floats) -> float:
+    def loss_and_slope(weights: Floats) -> tuple[float, Floats]:
         logit, pull = inputs @ weights, weights - prior
-        return float(pull @ pull - log_expit(np.where(bought, logit, -logit)).sum())
+        loss = pull @ pull - log_expit(np.where(bought, logit, -logit)).sum()
+        return loss / len(inputs), ((expit(logit) - bought) @ inputs + 2 * pull) / len(inputs)
 
-    weights, value = prior, loss(prior)
-    while True:
-        chance = expit(inputs @ weights)
-        slope = (chance - bought) @ inputs + 2 * (weights - prior)
-        curve = (inputs.T * (chance * (1 - chance))) @ inputs + 2 * np.eye(len(prior))
-        free, step = (weights > least) | (slope < 0), np.zeros(len(prior))
-        step[free] = np.linalg.solve(curve[np.ix_(free, free)], slope[free])
-        if slope @ step < CONVERGED:
-            return weights
-        for length in 0.5 ** np.arange(12):
-            tried = np.maximum(weights - length * step, least)
-            if (lower := loss(tried)) < value:
-                weights, value = tried, lower
-                break
-        else:
-            return weights
+    # L-BFGS-B finds the same weights, in several times as long.
+    found = minimize(
+        loss_and_slope, prior, method="SLSQP", jac=True, bounds=Bounds(least), tol=CONVERGED
+    )
+    return found.x

@@ -14,7 +14,7 @@ from int2ba.training.process_group import ALONE, ProcessGroup
 
 
 class _AdamW:
-    """Torch's fused step. Its optimiser classes would import its compiler, which takes a second.
+    """Torch's fused step. Its optimiser classes import its compiler: a tenth of a usual night.
 
     Of a table with a sparse gradient, only the rows in the batch move.
     """

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import int2ba
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.shipped import SHIPPED
 from tests.shops import cli, frame, query
 

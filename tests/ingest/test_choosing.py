@@ -11,7 +11,7 @@ from int2ba import DataError
 from int2ba.data.history import History
 from int2ba.ingest.columns import values
 from int2ba.pipeline.job import trial_run
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.store.forgotten import Forgotten
 from tests.exports import bought, brief, purchases, reading, write
 from tests.shops import day

@@ -11,9 +11,8 @@ import pytest
 import int2ba
 from int2ba.cli.starter import write_starter
 from int2ba.errors import UsageError
-from int2ba.settings import load_settings
-from tests.exports import INPUTS, expected_of, purchases, reading, write
-from tests.ingest.rows import left_out_of, purchases_in
+from int2ba.settings.loading import load_settings
+from tests.exports import INPUTS, expected_of, left_out_of, purchases, purchases_in, reading, write
 from tests.shops import cli, frame
 
 

@@ -10,8 +10,7 @@ import pandas as pd
 import pytest
 
 from int2ba import DataError
-from tests.exports import brief, purchases, reading, workbook, write
-from tests.ingest.rows import left_out_of, purchases_in
+from tests.exports import brief, left_out_of, purchases, purchases_in, reading, workbook, write
 
 HEADER = "customer,sku,date,qty"
 

@@ -15,8 +15,7 @@ import pytest
 import int2ba
 from int2ba import DataError
 from int2ba.ingest.columns.layouts import LAYOUTS
-from tests.exports import brief, purchases, reading, write
-from tests.ingest.rows import purchases_in
+from tests.exports import brief, purchases, purchases_in, reading, write
 from tests.shops import day as day_of
 
 RIGHT = "ana 04 JAM 1, ana 04 TEA 2, bo 15 JAM 1"

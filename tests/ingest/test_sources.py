@@ -23,7 +23,7 @@ from int2ba.ingest import settling, staging
 from int2ba.ingest.formats import copying, unpacking
 from int2ba.pipeline import extract
 from int2ba.pipeline.job import trial_run
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from tests.exports import after_the_remedy, days, purchases, read, workbook
 from tests.ingest.shop_databases import ROWS, VALUES, extension
 from tests.shops import cli, day, frame, query
@@ -225,7 +225,10 @@ def test_a_wholesale_customer_does_not_derail_the_night(shop, first_night):
     ]
     results = int2ba.run(pd.concat([shop.frame, frame(*orders)]), shop.items, as_of=day(90))
     [(usual,)] = query(first_night, "select ndcg_at_10 from runs")
-    assert results.run.source == "model" and results.run.ndcg_at_10 > 0.95 * usual
+    assert (
+        results.run.chosen.source == "model"
+        and results.run.chosen.held_out.ndcg_at_10 > 0.95 * usual
+    )
     assert set(results.next_baskets.groupby("user_id").size()) == {20}
 
 

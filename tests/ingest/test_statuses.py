@@ -3,8 +3,16 @@
 import pytest
 
 from int2ba import DataError
-from tests.exports import bought, brief, left_out, purchases, reading, write
-from tests.ingest.rows import left_out_of, purchases_in
+from tests.exports import (
+    bought,
+    brief,
+    left_out,
+    left_out_of,
+    purchases,
+    purchases_in,
+    reading,
+    write,
+)
 
 
 def kept(column, values, **source):

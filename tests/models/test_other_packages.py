@@ -8,7 +8,7 @@ import int2ba
 from benchmarks.servers import Endpoint, running
 from int2ba.models import registry
 from int2ba.operations.forget import forget
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from tests.shops import day, query
 
 

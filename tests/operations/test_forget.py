@@ -15,7 +15,7 @@ from benchmarks.servers import Endpoint, running
 from int2ba.atomic import remove
 from int2ba.endpoint.client import TorchServe
 from int2ba.operations.forget import forget
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from tests.shops import cli, day, frame, query
 
 USER = "b.private@example.com"  # sorts before everyone else, so all their numbers shift

@@ -10,7 +10,7 @@ from int2ba.cli import job_commands
 from int2ba.cli.status import show_status
 from int2ba.operations.rollback import Undo, rollback
 from int2ba.operations.switching import deploy_live
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from int2ba.store.records import now
 from tests import victims

@@ -11,7 +11,7 @@ import int2ba
 from benchmarks.breaks import DAYS, SHARES, age, drawn
 from benchmarks.synthetic import synthetic_shop
 from int2ba.pipeline.job import RunRequest, run_job
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from tests.shops import cli, day, frame, query
 
 

@@ -10,7 +10,7 @@ from int2ba.models.default.model import Int2Ba
 from int2ba.operations.rollback import Undo, rollback
 from int2ba.pipeline.gate import decide
 from int2ba.pipeline.job import RunRequest, run_job
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from tests.shops import cli, day, frame, query
 
 

@@ -14,7 +14,7 @@ import int2ba
 from int2ba.errors import BusyError
 from int2ba.operations.rollback import Undo, rollback
 from int2ba.pipeline import job
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from tests import victims
 from tests.shops import cli, day, query

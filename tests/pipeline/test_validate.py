@@ -9,7 +9,7 @@ import pytest
 
 import int2ba
 from int2ba.pipeline.job import RunRequest, run_job
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.shipped import SHIPPED
 from tests.shops import day, frame, query
 

@@ -22,7 +22,7 @@ from int2ba.planning.calibration import Calibration
 from int2ba.planning.exclusions import LINES
 from int2ba.planning.planner import BasketPlanner
 from int2ba.planning.rules import ONLY, Rules
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from tests.shops import cli, day, frame, history_of, query
 
 ITEMS = list("abcdefghijkl")

@@ -13,7 +13,7 @@ import requests
 from benchmarks.servers import Airflow, Endpoint, running, wait_for
 from int2ba.pipeline.job import RunRequest, begin
 from int2ba.pipeline.stages import STAGES
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from tests.shops import day, query
 

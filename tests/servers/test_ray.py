@@ -20,7 +20,8 @@ from benchmarks.synthetic import synthetic_shop
 from int2ba.cluster import launch
 from int2ba.cluster.jobs import Planning
 from int2ba.errors import ClusterError, TrainingError
-from int2ba.settings import Ray, load_settings
+from int2ba.settings import Ray
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from tests.shops import INT2BA, day, query
 

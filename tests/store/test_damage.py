@@ -9,7 +9,7 @@ from int2ba.atomic import remove
 from int2ba.cli.status import show_status
 from int2ba.operations.forget import forget
 from int2ba.operations.rollback import Undo, rollback
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from tests.shops import day, query
 

@@ -15,7 +15,7 @@ import int2ba
 from int2ba.cli import app
 from int2ba.operations.forget import forget
 from int2ba.operations.switching import go_live
-from int2ba.settings import load_settings
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from int2ba.store.records import FORMAT
 from tests import victims

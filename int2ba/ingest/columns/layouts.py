@@ -338,8 +338,8 @@ LAYOUTS = (
 )
 UNKNOWN = Layout("", "")
 
-# These habits of one system are heeded in any layout, as they outlast a renaming of its columns.
-NAME_ENDINGS = {" (Voided)": CANCELLED}  # Square's, on an item's name
+# These habits of some systems are heeded in any layout, as they outlast a renaming of its columns.
+NAME_ENDINGS = {" (Voided)": CANCELLED}  # on an item's name
 DOUBTFUL_BESIDE = {"complete": "closed"}  # Magento's states, where "closed" is refunded
 
 _MARKS = [(frozenset(map(plain, listed(layout.marks))), layout) for layout in LAYOUTS]

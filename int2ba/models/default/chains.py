@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from int2ba.compute.arrays import Flags, Ints, spans
 from int2ba.data.queries import Queries
-from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains, tanh
+from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains
 from int2ba.models.tokens import UNKNOWN
 from int2ba.models.windows import latest_baskets
 
@@ -76,5 +76,5 @@ class IntentionNet(nn.Module):
         actions, taste = sums.split([real.numel(), len(real)])
         timing = timing[:, :, None].expand(-1, -1, INTENTIONS, -1)
         actions = torch.cat([actions.unflatten(0, real.shape), timing], dim=-1)
-        state = run_chains(self.unit, actions, seen.real, tanh(self.first_state(taste)))
+        state = run_chains(self.unit, actions, seen.real, self.first_state(taste).tanh())
         return (taste + self.read_out(torch.cat([state, taste, timing[:, -1]], dim=-1))).flatten(1)

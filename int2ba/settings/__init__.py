@@ -1,9 +1,7 @@
-"""One strict model of the settings: `int2ba.toml`, then the environment, then flags."""
+"""One strict model of the settings, for the command line, the DAG form and the docs."""
 
 import codecs
 import json
-import os
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -18,12 +16,11 @@ from pydantic import (
     ValidationError,
     field_validator,
 )
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
+from pydantic_settings import BaseSettings
 
 from int2ba.data.days import NamedDays
 from int2ba.errors import UsageError
 from int2ba.models.registry import entry_point
-from int2ba.text import decoded
 
 TrainMode = Literal["auto", "full", "finetune", "none"]
 Change = Literal["shrink", "growth", "ids", "prices", "stock"]
@@ -56,10 +53,6 @@ Column = Literal[
 ]
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Labels = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
-
-DEFAULT_FILE = Path("int2ba.toml")
-PATH_KEYS = {"home", "transactions", "orders", "items", "exclusions", "folder"}
-WORD_KEYS = {"model", "train", "device", "only"}
 
 
 class Section(BaseModel):
@@ -176,28 +169,6 @@ class Settings(BaseSettings):
         return (sources["init_settings"],)  # load_settings() has merged the rest
 
 
-def settings_file(config: Path | str | None) -> Path | None:
-    """The file that was named, or else the default one if it exists."""
-    if named := config or os.environ.get("INT2BA_CONFIG"):
-        return Path(named).absolute()
-    return DEFAULT_FILE.absolute() if DEFAULT_FILE.exists() else None
-
-
-def load_settings(config: Path | str | None = None, **flags: Any) -> Settings:
-    """Flags that are None were not given."""
-    file = settings_file(config)
-    written = _read(file) if file else {}
-    try:
-        environment = EnvSettingsSource(
-            Settings, env_prefix="INT2BA_", env_nested_delimiter="__", env_ignore_empty=True
-        )()
-        return Settings(**_merged(_merged(written, environment), flags))
-    except SettingsError as error:
-        raise UsageError(f"Settings: {error}.") from None
-    except ValidationError as error:
-        raise UsageError(f"Settings: {problems(error)}. See docs/settings.md.") from None
-
-
 def problems(error: ValidationError) -> str:
     """One short phrase for each of pydantic's findings."""
     return "; ".join(
@@ -218,38 +189,3 @@ def accepted(words: Iterable[str], shrink: bool = False) -> list[Change]:
 def as_toml(value: str | list[str]) -> str:
     """As it would be written in int2ba.toml."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        return _tidied(tomllib.loads(decoded(file.read_bytes())), file.parent)
-    except (OSError, ValueError) as error:
-        hint = " Text needs straight quotes; put a Windows path in 'single' ones."
-        hint = hint if isinstance(error, tomllib.TOMLDecodeError) else ""
-        raise UsageError(f"Cannot read the settings in {file}: {error}.{hint}") from None
-
-
-def _tidied(values: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Letter case does not matter in keys. A path is relative to the file, so that it means the
-    same from cron or Airflow."""
-    tidy = {key.lower(): value for key, value in values.items()}
-    if len(tidy) < len(values):
-        raise ValueError("a key is given twice, in different letter case")
-    for key, value in tidy.items():
-        if isinstance(value, dict):
-            tidy[key] = _tidied(value, folder)
-        elif key in PATH_KEYS and isinstance(value, str):
-            tidy[key] = folder / Path(value).expanduser()
-        elif key in WORD_KEYS and isinstance(value, str):
-            tidy[key] = value.lower()
-    return tidy
-
-
-def _merged(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(below)
-    for key, value in above.items():
-        if isinstance(value, dict) and isinstance(merged.get(key, {}), dict):
-            merged[key] = _merged(merged.get(key, {}), value)
-        elif value is not None:
-            merged[key] = value
-    return merged
