@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A core for each worker.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lint wheel lowest lock
+.PHONY: demo quick test lint wheel lowest lock
 
 demo: .venv/.installed
 	$(BIN)/int2ba demo
 
-# Torch's idle threads must sleep, or they would spin on the other worker's core.
+quick: .venv/.installed
+	$(PYTEST) -m "not server and not slow" $(ARGS)
+
 test: .venv/.installed
-	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
 
 lint: .venv/.installed
 	$(BIN)/ruff check .
@@ -24,7 +28,7 @@ lowest:
 
 .venv/.installed: requirements.lock pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-compile --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-deps --editable . --editable benchmarks/lightgbm_model
 	touch $@
 

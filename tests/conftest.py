@@ -1,9 +1,11 @@
+import gc
 import os
 import shutil
 from types import SimpleNamespace
 
 import pyarrow.parquet as pq
 import pytest
+from filelock import FileLock
 from hypothesis import Phase, settings
 
 import int2ba
@@ -18,6 +20,13 @@ settings.register_profile(
     phases=[Phase.generate],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The files that take longest go first, so that no worker is left alone with one at the end."""
+    with_servers = {item.path for item in items if item.get_closest_marker("server")}
+    items.sort(key=lambda item: item.path not in with_servers)
+    gc.freeze()  # or each collection would walk through all that is imported
 
 
 @pytest.fixture(autouse=True)
@@ -50,8 +59,12 @@ def history(shop):
 @pytest.fixture(scope="session")
 def first_night(shop, tmp_path_factory):
     """A home with a trained model, published for day 90. Use `home` to change it."""
-    folder = tmp_path_factory.mktemp("first-night") / "home"
-    int2ba.run(**shop.files, as_of=day(90), home=folder, device="cpu")
+    base = tmp_path_factory.getbasetemp()
+    # One for all workers, so that they do not each compile the same code.
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "first-night"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "results.duckdb").exists():
+            int2ba.run(**shop.files, as_of=day(90), home=folder, device="cpu")
     return folder
 
 

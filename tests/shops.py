@@ -1,13 +1,11 @@
-"""Small shops for the tests, and short ways to run them."""
+"""Small shops for the tests, and a short way to query their results."""
 
-import subprocess
 from datetime import timedelta
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 
-from benchmarks.servers import INT2BA
 from benchmarks.synthetic import FIRST_DAY, synthetic_shop
 from int2ba.data.history import History
 
@@ -34,11 +32,6 @@ def history_of(transactions, items=None):
 
 def usual_shop():
     return synthetic_shop(customers=400, items=300, days=100)
-
-
-def cli(*arguments, **options):
-    command = [*INT2BA, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
 
 
 def query(home, sql):

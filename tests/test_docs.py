@@ -12,7 +12,8 @@ from benchmarks.servers import Endpoint, running
 from int2ba.cli import app
 from int2ba.settings.loading import load_settings
 from int2ba.shipped import SHIPPED
-from tests.shops import cli, query
+from tests.commands import cli
+from tests.shops import query
 
 PAGES = [SHIPPED / "README.md", *sorted((SHIPPED / "docs").glob("*.md"))]
 
@@ -32,6 +33,7 @@ def test_the_recipes_find_what_they_promise(first_night):
     assert lapsing and all(len(row[-1]) == 3 for row in lapsing)
 
 
+@pytest.mark.slow
 def test_the_commands(shop):
     shop.frame.to_csv("orders.csv", index=False)
     pages = [
@@ -48,6 +50,7 @@ def test_the_commands(shop):
     assert query(Path("int2ba-home"), "from customers where user_id = 'c1'") == []
 
 
+@pytest.mark.slow
 def test_the_python_example(shop):
     for file in shop.files.values():
         shutil.copy(file, ".")
@@ -55,6 +58,7 @@ def test_the_python_example(shop):
     assert len(names["rest"]) == 5 and set(names["comparison"].model) >= {"trend", "popular"}
 
 
+@pytest.mark.server
 def test_the_client_outlives_a_renewed_key(home):
     Path("int2ba-home").symlink_to(home)
     with running(Endpoint(home)) as endpoint:

@@ -1,7 +1,6 @@
 """Commands killed at a chosen point. They fork from a process that has done the imports."""
 
 import json
-import multiprocessing
 import os
 import signal
 import sys
@@ -9,10 +8,9 @@ import threading
 from pathlib import Path
 
 import int2ba
+from tests.commands import forks
 
 CHANGES = {"os.rename", "os.mkdir", "os.remove", "os.symlink", "os.link", "socket.connect"}
-forks = multiprocessing.get_context("forkserver")
-forks.set_forkserver_preload(["great_expectations", "torch._dynamo", "int2ba.api", "tests.victims"])
 
 
 def _stage():

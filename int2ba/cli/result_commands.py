@@ -43,7 +43,8 @@ def report(
     place = Home(load_settings(config, home=home).home)
     if output and (output.suffix.lower() not in (".html", ".htm") or output.is_dir()):
         raise typer.BadParameter("--output must be a file that ends in .html")
-    place.require_releases()
+    place.upgrade()
+    place.require_published()
     from int2ba.report.page import write_report
 
     with place.locked(wait=60):

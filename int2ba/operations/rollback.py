@@ -44,6 +44,7 @@ class Undo:
 def rollback(settings: Settings, undo: Undo) -> None:
     """Restores the model and the results. The caller then deploys, which finishes it."""
     home = Home(settings.home)
+    home.upgrade()
     home.require_releases()
     with home.locked():
         undone = _to_undo(home, undo)

@@ -78,7 +78,7 @@ class Home:
     @property
     def format_mark(self) -> Path:
         """Written last, so that a migration that was cut short is noticed."""
-        return self.root / "format"
+        return self.root / "home-format"
 
     def mark_format(self) -> None:
         write_text(self.format_mark, str(FORMAT))

@@ -7,12 +7,14 @@ import pytest
 import int2ba
 from int2ba.settings.loading import load_settings
 from int2ba.shipped import SHIPPED
-from tests.shops import cli, frame, query
+from tests.commands import cli, cold_cli
+from tests.shops import frame, query
 
 
+@pytest.mark.slow
 def test_run_show_and_status(tmp_path):
     frame(("007", 0, "milk [red]tea\x1b[2J"), ("007", 7, "milk")).to_csv("orders.csv", index=False)
-    ran = cli("run", "--transactions", "orders.csv")
+    ran = cold_cli("run", "--transactions", "orders.csv")
     assert (ran.returncode, ran.stdout) == (0, "")
     assert "3 purchases of 2 items by 1 customers" in ran.stderr
     shown = cli("show", "007").stdout
@@ -43,15 +45,17 @@ def test_bad_usage_exits_with_two(arguments):
 
 def test_the_version_is_the_changelogs_latest():
     latest = re.search(r"## (.*\n)", (SHIPPED / "CHANGELOG.md").read_text("utf-8"))[1]
-    assert cli("--version").stdout == latest
+    assert cold_cli("--version").stdout == latest
 
 
+@pytest.mark.slow
 def test_help_and_show_do_not_import_torch(first_night):
     code = "import sys; sys.modules['torch'] = None; from int2ba.cli import main; main()"
     for arguments in (["--help"], ["show", "c1", "--home", first_night]):
         subprocess.run([sys.executable, "-c", code, *arguments], check=True, capture_output=True)
 
 
+@pytest.mark.slow
 def test_the_demo_runs_on_real_data_and_beats_buy_again(tmp_path):
     ran = cli("demo")
     assert ran.returncode == 0, ran.stderr

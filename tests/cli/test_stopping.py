@@ -105,6 +105,8 @@ def test_a_signal_amid_a_query_leaves_no_copy(wrapper, command, signals, tempora
 STOPPING = """
 import ctypes, os, signal, time
 from int2ba import signals
+
+pytestmark = pytest.mark.slow
 signals.PATIENCE = 2
 def stop(*_):
     os.kill(os.getpid(), signal.SIGTERM)

@@ -17,6 +17,8 @@ import numba
 from int2ba.compute.arrays import compiled
 from int2ba.models.constant import NUMBER
 
+pytestmark = pytest.mark.slow
+
 @compiled
 def number():
     return NUMBER

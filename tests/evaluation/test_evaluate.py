@@ -3,7 +3,8 @@ import json
 import pytest
 
 import int2ba
-from tests.shops import cli, day, frame, query
+from tests.commands import cli
+from tests.shops import day, frame, query
 
 
 def test_figures_equal_a_count_by_hand():
@@ -44,6 +45,7 @@ def test_the_interval_equals_a_count_by_hand_that_takes_each_customer_as_one_dra
     assert list(row.gain_interval) == pytest.approx([0.25 - 1.96 * error, 0.25 + 1.96 * error])
 
 
+@pytest.mark.slow
 def test_it_agrees_with_the_jobs_own_record_and_an_old_plan_does_worse(shop, tmp_path):
     results = int2ba.evaluate(**shop.files, models=["int2ba", "trend"], start=day(91), nights=3)
     recall = results.query("metric == 'recall' and k == 10 and items == 'all'")
@@ -59,6 +61,7 @@ def test_it_agrees_with_the_jobs_own_record_and_an_old_plan_does_worse(shop, tmp
     assert recall.value["trend", 0] == pytest.approx(recorded)
 
 
+@pytest.mark.slow
 def test_the_command_prints_tables_or_json(shop):
     arguments = ["evaluate", *shop.flags, "--models", "trend,popular", "--nights", "2"]
     results = json.loads(cli(*arguments, "--json").stdout)["results"]

@@ -12,8 +12,9 @@ import int2ba
 from int2ba.cli.starter import write_starter
 from int2ba.errors import UsageError
 from int2ba.settings.loading import load_settings
+from tests.commands import cold_cli
 from tests.exports import INPUTS, expected_of, left_out_of, purchases, purchases_in, reading, write
-from tests.shops import cli, frame
+from tests.shops import frame
 
 
 @pytest.mark.slow
@@ -23,7 +24,7 @@ def test_check_as_a_process_prints_the_shops_days_whatever_the_machines_zone(mon
     # A shift either way would move one of the two to another day.
     sales = pd.to_datetime(["2026-03-14 00:30+08:00", "2026-03-14 23:30+08:00"])
     pd.DataFrame({"user_id": "a", "item_id": "Müsli", "date": sales}).to_parquet("orders.parquet")
-    checked = cli("check", "--transactions", "orders.parquet", "--print", encoding="utf-8")
+    checked = cold_cli("check", "--transactions", "orders.parquet", "--print", encoding="utf-8")
     assert (checked.returncode, checked.stdout.split()[1:]) == (0, ["a,2026-03-14,Müsli,2"])
 
 
@@ -126,7 +127,7 @@ def test_init_does_not_write_down_a_column_that_the_values_doubt(tmp_path):
 
 def test_init_leaves_doubts_as_questions_and_overwrites_nothing(command):
     Path("orders.csv").write_text("Customer ID,Member ID,SKU,Date\na,b,milk,01/02/2026\n")
-    assert "day-first or month-first" in cli("init", "orders.csv").stdout
+    assert "day-first or month-first" in cold_cli("init", "orders.csv").stdout
     text = Path("int2ba.toml").read_text()
     assert "user_id" not in tomllib.loads(text)["source"]["columns"]
     with pytest.raises(UsageError, match="exists"):

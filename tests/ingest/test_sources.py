@@ -24,9 +24,10 @@ from int2ba.ingest.formats import copying, unpacking
 from int2ba.pipeline import extract
 from int2ba.pipeline.job import trial_run
 from int2ba.settings.loading import load_settings
+from tests.commands import cold_cli
 from tests.exports import after_the_remedy, days, purchases, read, workbook
 from tests.ingest.shop_databases import ROWS, VALUES, extension
-from tests.shops import cli, day, frame, query
+from tests.shops import day, frame, query
 
 
 def test_a_workbook_with_a_title_a_total_and_a_sheet_for_each_period():
@@ -193,7 +194,7 @@ def test_past_a_limit_the_refusal_is_clear_under_a_memory_cap():
         resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20, 1500 << 20))
 
     for name, limit in (("long.csv", "2 MiB"), ("large.csv.gz", "2 GiB")):
-        refused = cli(
+        refused = cold_cli(
             "check",
             "--transactions",
             name,

@@ -82,7 +82,13 @@ def share_from_own_aisle(model, history):
     return np.mean([item[0] in (owner[0], "b") for item, owner in zip(first, owners, strict=True)])
 
 
-@pytest.fixture(scope="module", params=model_names())
+def marked(name):
+    """`make quick` tries one model of each family."""
+    is_quick = name in ("int2ba", "trend", "buy-again", "popular", "tifu-knn", "int2ba-s", "dream")
+    return pytest.param(name, marks=() if is_quick else pytest.mark.slow)
+
+
+@pytest.fixture(scope="module", params=list(map(marked, model_names())))
 def model(request, history):
     return trained(request.param, history)
 
@@ -173,8 +179,9 @@ def test_saving_and_loading_changes_no_plan(learner, history, tmp_path):
     assert suffixes <= {".json", ".safetensors", ".txt"} and loaded.features == learner.features
 
 
-@pytest.mark.parametrize("model", ["int2ba", "int2ba-paper", "anam"], indirect=True)
 def test_training_reads_no_day_after_its_last(learner, shop, history):
+    if learner.name not in ("int2ba", "int2ba-s", "anam"):
+        pytest.skip("it samples as another does")
     later = shop.frame.purchased_at > day(84)
     shuffled = shop.frame.copy()
     shuffled.loc[later, "item_id"] = shuffled.item_id[later].to_numpy()[::-1]
@@ -194,6 +201,7 @@ def test_fine_tuning_takes_in_new_customers_and_items(learner, shop, tmp_path):
     assert share_from_own_aisle(model, grown) > 0.6
 
 
+@pytest.mark.slow
 def test_the_models_need_neither_the_database_nor_the_settings():
     barred = ["duckdb", "pydantic", "great_expectations", "airflow", "typer", "filelock"]
     code = f"import sys; sys.modules.update(dict.fromkeys({barred}))\n"

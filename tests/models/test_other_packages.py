@@ -25,6 +25,7 @@ def home(two_nights, tmp_path):
     return shutil.copytree(two_nights, tmp_path / "home", symlinks=True)
 
 
+@pytest.mark.slow
 def test_it_trains_fine_tunes_and_plans_every_customer(home):
     assert query(
         home, "select training, model_version, ndcg_at_10 > trend_ndcg_at_10 from runs"
@@ -44,12 +45,14 @@ def test_the_endpoint_computes_with_it(home):
     assert [(item["item_id"],) for item in answer["items"][:19]] == stored[1:]
 
 
+@pytest.mark.slow
 def test_its_own_files_are_checked_like_ours(home):
     (home / "models/lightgbm-000002/trees.txt").write_text("tree")
     with pytest.raises(int2ba.Int2BaError, match=r"trees\.txt is damaged"):
         int2ba.load(home)
 
 
+@pytest.mark.slow
 def test_without_its_package_the_cause_is_named_and_nothing_is_lost(home, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(registry, "GROUP", "int2ba.uninstalled")

@@ -16,7 +16,8 @@ from int2ba.atomic import remove
 from int2ba.endpoint.client import TorchServe
 from int2ba.operations.forget import forget
 from int2ba.settings.loading import load_settings
-from tests.shops import cli, day, frame, query
+from tests.commands import cli
+from tests.shops import day, frame, query
 
 USER = "b.private@example.com"  # sorts before everyone else, so all their numbers shift
 OTHERS = f"from next_baskets where user_id <> '{USER}'"
@@ -60,6 +61,7 @@ def home(kept, tmp_path):
     return shutil.copytree(kept, tmp_path / "home", symlinks=True)
 
 
+@pytest.mark.server
 def test_no_file_and_no_answer_keeps_them(home, purchases, shop):
     model = home / "models/anam-000002"
     row = 1 + json.loads((model / "vocabulary.json").read_text()).index(f"user_id:{USER}")
@@ -96,6 +98,7 @@ def test_no_file_and_no_answer_keeps_them(home, purchases, shop):
     )
 
 
+@pytest.mark.slow
 def test_a_forget_that_was_cut_short_is_finished_by_repeating_it(home, monkeypatch):
     before = query(home, "from next_baskets")
     with monkeypatch.context() as patch:
@@ -127,6 +130,7 @@ def test_their_exclusions_go_too_however_those_spell_the_id(tmp_path):
     assert files_naming(tmp_path / "int2ba-home") == set()
 
 
+@pytest.mark.server
 def test_nothing_is_deleted_while_the_endpoint_has_it_open(home, monkeypatch):
     """NFS keeps such a file, and so cannot remove its folder."""
     rmtree = shutil.rmtree
@@ -148,6 +152,7 @@ def test_nothing_is_deleted_while_the_endpoint_has_it_open(home, monkeypatch):
         assert files_naming(home) == set()
 
 
+@pytest.mark.server
 def test_a_home_that_is_restored_under_a_running_endpoint(home, tmp_path):
     def serves(user):
         return endpoint.post({"user_id": user}).json()["source"] == "model"

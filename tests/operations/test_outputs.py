@@ -12,7 +12,8 @@ import pytest
 import int2ba
 from int2ba.operations import export
 from int2ba.store.home import Home
-from tests.shops import cli, day, frame, query
+from tests.commands import cli, cold_cli
+from tests.shops import day, frame, query
 
 NAMES = [
     '=HYPERLINK("http://x")',
@@ -83,6 +84,7 @@ def test_an_export_with_no_rows_has_its_header(home):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak from /proc")
+@pytest.mark.slow
 def test_an_export_of_many_customers_takes_little_memory(home):
     with duckdb.connect(home / "results.duckdb") as db:
         db.execute(
@@ -110,20 +112,23 @@ def visit(page):
     return opened
 
 
+@pytest.mark.server
 def test_names_and_ids_stay_text_in_the_report(odd, visit):
     page = visit(odd / "report.html")
     assert all(text in page.inner_text("body") for text in [*NAMES, "<img src=x>"])
     assert page.locator("script, img").count() == 0
 
 
+@pytest.mark.slow
 def test_the_report_is_quiet_for_a_user_with_no_home_folder(home, monkeypatch):
     for name in ("MPLCONFIGDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", "/dev/null")
-    done = cli("report", "--home", home)
+    done = cold_cli("report", "--home", home)
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.server
 def test_the_report_shows_the_nights(home, shop, visit, tmp_path):
     run = int2ba.run(**shop.files, as_of=day(97), home=home).run
     page = visit(home / "report.html")

@@ -14,8 +14,11 @@ from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from int2ba.store.records import now
 from tests import victims
+from tests.commands import cli
 from tests.operations.test_forget import USER, files_naming
-from tests.shops import cli, day, query
+from tests.shops import day, query
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

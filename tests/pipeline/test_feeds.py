@@ -12,7 +12,10 @@ from benchmarks.breaks import DAYS, SHARES, age, drawn
 from benchmarks.synthetic import synthetic_shop
 from int2ba.pipeline.job import RunRequest, run_job
 from int2ba.settings.loading import load_settings
-from tests.shops import cli, day, frame, query
+from tests.commands import cli
+from tests.shops import day, frame, query
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,8 @@ from int2ba.operations.rollback import Undo, rollback
 from int2ba.pipeline.gate import decide
 from int2ba.pipeline.job import RunRequest, run_job
 from int2ba.settings.loading import load_settings
-from tests.shops import cli, day, frame, query
+from tests.commands import cli
+from tests.shops import day, frame, query
 
 
 @pytest.mark.parametrize(
@@ -58,6 +59,7 @@ def test_a_worse_model_is_kept_out_and_the_live_one_plans_on_fresh_data(home, sh
 
 
 @pytest.mark.parametrize(("model", "source"), [(None, "trend"), ("int2ba", "model")])
+@pytest.mark.slow
 def test_only_a_named_model_may_lose_to_trend(shop, bad_training, model, source):
     results = int2ba.run(**shop.files, model=model)
     assert set(results.next_baskets.source) == {source}
@@ -86,6 +88,7 @@ def test_a_rollback_restores_everything_and_holds_until_the_user_trains(home, sh
 
 
 @pytest.mark.parametrize("order", [{}, {"scheduled": True, "asked_training": "full"}])
+@pytest.mark.slow
 def test_routine_full_training_does_not_undo_a_rollback(home, shop, order):
     settings = load_settings(source=shop.files, home=home, train="full")
     int2ba.run(**shop.files, as_of=day(95), home=home)
@@ -95,6 +98,7 @@ def test_routine_full_training_does_not_undo_a_rollback(home, shop, order):
     assert "on hold" in run.warnings[-1]
 
 
+@pytest.mark.slow
 def test_old_runs_are_pruned_and_a_retried_rollback_goes_back_once(home, shop):
     for number in (92, 94, 96, 98):
         int2ba.run(**shop.files, as_of=day(number), home=home)

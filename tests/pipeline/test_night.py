@@ -98,6 +98,7 @@ def test_a_later_night_fine_tunes_and_plans_new_customers_and_items(home, shop):
     ("mode", "as_of", "training"),
     [("full", 91, "full"), ("none", 99, "none"), ("auto", 140, "full")],
 )
+@pytest.mark.slow
 def test_training_modes(home, shop, mode, as_of, training):
     later = shop.frame.assign(purchased_at=shop.frame.purchased_at + (day(100) - day(0)))
     purchases = pd.concat([shop.frame, later])
@@ -176,6 +177,7 @@ def test_the_intentions_table_describes_the_intentions_in_the_plans(first_night)
 
 
 @pytest.mark.parametrize("name", ["int2ba-paper", "anam", "tifu-knn", "popular"])
+@pytest.mark.slow
 def test_another_model_does_the_whole_job(shop, name):
     for number in (90, 95):
         results = int2ba.run(**shop.files, as_of=day(number), model=name)

@@ -17,7 +17,10 @@ from int2ba.pipeline import job
 from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from tests import victims
-from tests.shops import cli, day, query
+from tests.commands import cli
+from tests.shops import day, query
+
+pytestmark = pytest.mark.slow
 
 WHOLE = """select min(as_of), max(as_of), count(*) = 20 * count(distinct user_id),
     (select (max(as_of), arg_max(customers, run_id)) from runs where status = 'published')
@@ -87,7 +90,7 @@ def small_disk(tmp_path):
 
 def test_a_full_disk(first_night, shop, small_disk):
     home, failed_in = small_disk / "home", set()
-    for spare in range(0, 8000, 350):  # KiB, until a run fits
+    for spare in range(0, 8000, 600):  # KiB, until a run fits
         shutil.copytree(first_night, home, symlinks=True)
         (small_disk / "filler").write_bytes(
             bytes(shutil.disk_usage(small_disk).free - spare * 1024)

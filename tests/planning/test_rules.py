@@ -23,7 +23,8 @@ from int2ba.planning.exclusions import LINES
 from int2ba.planning.planner import BasketPlanner
 from int2ba.planning.rules import ONLY, Rules
 from int2ba.settings.loading import load_settings
-from tests.shops import cli, day, frame, history_of, query
+from tests.commands import cli
+from tests.shops import day, frame, history_of, query
 
 ITEMS = list("abcdefghijkl")
 CATEGORY = dict(zip(ITEMS, [*"XXXXYYYZZ", None, None, None], strict=True))
@@ -163,6 +164,7 @@ def test_an_availability_that_is_neither_yes_nor_no_is_refused():
         )
 
 
+@pytest.mark.slow
 def test_a_rollback_keeps_every_bar_and_the_latest_stock(home, shop):
     items = shop.catalogue.to_pandas().set_index("item_id")
     best = int2ba.load(home).plan("new").item_id[:5]
@@ -202,6 +204,7 @@ def test_a_rollback_keeps_every_bar_and_the_latest_stock(home, shop):
     assert [path.name for path in (home / "runs").iterdir()] == ["000001.2"]
 
 
+@pytest.mark.slow
 def test_a_category_stays_blocked_when_its_items_drop_out_of_the_item_file(home, shop):
     items = shop.catalogue.to_pandas()
     hidden = items.category == "Category 0"
@@ -227,6 +230,7 @@ def planned_on(number, purchases, items, **options):
     return set(results.next_baskets.item_id), results.run.warnings
 
 
+@pytest.mark.slow
 def test_an_item_of_unknown_category_is_not_planned_while_one_is_blocked(shop):
     items = shop.catalogue.to_pandas()
     rules = {"blocked_categories": "Category 0"}
@@ -247,6 +251,7 @@ def test_renaming_a_blocked_category_stops_the_run(home, shop):
         int2ba.run(shop.transactions, items, home=home, rules={"blocked_categories": "category 0"})
 
 
+@pytest.mark.slow
 def test_an_unavailable_item_stays_so_until_the_item_file_says_otherwise(shop):
     items = shop.catalogue.to_pandas().set_index("item_id")
 
@@ -266,6 +271,7 @@ def test_an_unavailable_item_stays_so_until_the_item_file_says_otherwise(shop):
     assert night(items, accept="stock") == ({"i0", "i1"}, 0)
 
 
+@pytest.mark.slow
 def test_bars_and_the_forgotten_follow_ids_that_lose_their_zeros(shop):
     plain = shop.frame.assign(
         user_id=shop.frame.user_id.str[1:], item_id=shop.frame.item_id.str[1:]
@@ -281,6 +287,7 @@ def test_bars_and_the_forgotten_follow_ids_that_lose_their_zeros(shop):
     assert set(plans.user_id) - set(plans.user_id[plans.item_id.isin(barred.item_id)]) == {"2"}
 
 
+@pytest.mark.slow
 def test_bars_and_a_forget_reach_the_older_spelling_through_a_rollback(shop):
     plain = shop.frame.assign(
         user_id=shop.frame.user_id.str[1:], item_id=shop.frame.item_id.str[1:]
@@ -299,6 +306,7 @@ def test_bars_and_a_forget_reach_the_older_spelling_through_a_rollback(shop):
     assert not {first, second, third} & set(int2ba.load().plan("002").item_id.str[2:])
 
 
+@pytest.mark.slow
 def test_a_bar_follows_an_item_that_is_respelt_from_one_day_on_but_not_its_twin():
     purchases = frame(("a", 0, "007 08 09 9"), ("a", 1, "7 8 9 09"), ("b", 1, "tea"))
     stock = pd.DataFrame({"item_id": ["08"], "available": "no"})
@@ -308,6 +316,7 @@ def test_a_bar_follows_an_item_that_is_respelt_from_one_day_on_but_not_its_twin(
     assert {"8", "08"} < set(plans.item_id)
 
 
+@pytest.mark.slow
 def test_a_rollback_to_a_run_without_categories_bars_only_the_blocked_one():
     purchases = frame(("a", 0, "milk cigars 001 1"))
     int2ba.run(purchases[purchases.item_id != "001"])

@@ -17,6 +17,8 @@ from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from tests.shops import day, query
 
+pytestmark = pytest.mark.server
+
 
 @pytest.fixture(scope="module")
 def stack(first_night, shop, tmp_path_factory):

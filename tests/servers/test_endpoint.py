@@ -8,7 +8,10 @@ import requests
 
 import int2ba
 from benchmarks.servers import Endpoint, running
-from tests.shops import cli, frame, query
+from tests.commands import cli
+from tests.shops import frame, query
+
+pytestmark = pytest.mark.server
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,7 @@ import safetensors.numpy
 import torch
 
 import int2ba
+from benchmarks.servers import INT2BA
 from benchmarks.synthetic import synthetic_shop
 from int2ba.cluster import launch
 from int2ba.cluster.jobs import Planning
@@ -23,7 +24,9 @@ from int2ba.errors import ClusterError, TrainingError
 from int2ba.settings import Ray
 from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
-from tests.shops import INT2BA, day, query
+from tests.shops import day, query
+
+pytestmark = pytest.mark.server
 
 pytest.importorskip("ray")
 PLANS = "select * exclude (model_version) from next_baskets order by user_id, rank"
@@ -71,20 +74,19 @@ def night_on_ray(large, *flags, kill):
     return {address.removeprefix("::ffff:") for address in addresses}
 
 
-def test_the_plans_equal_one_processs_though_a_worker_is_killed(large):
-    addresses = night_on_ray(large, "--train", "none", kill=["(ShardPlanner)).submit"])
-    assert query(Path("home"), PLANS) == query(large.home, PLANS)
+def test_a_group_trains_as_good_a_model_and_plans_as_one_process_though_a_worker_dies(large):
+    addresses = night_on_ray(large, "--train", "full", kill=["(ShardPlanner)).submit"])
     assert addresses == {"127.0.0.1"}
-
-
-def test_a_group_trains_as_good_a_model(large):
-    assert night_on_ray(large, "--train", "full", kill=[]) == {"127.0.0.1"}
     run = Home(Path("home")).published()
     assert (run.trained.mode, run.chosen.decision) == ("full", "new")
     assert run.chosen.held_out.ndcg_at_10 == pytest.approx(
         large.run.chosen.held_out.ndcg_at_10, rel=0.03
     )
     assert run.chosen.held_out.ndcg_at_10 > run.chosen.held_out.trend_ndcg_at_10
+
+    on_ray = query(Path("home"), PLANS)
+    int2ba.run(**large.files, as_of=day(60), home="home", train="none", device="cpu")
+    assert query(Path("home"), PLANS) == on_ray
 
 
 def test_a_workers_error_keeps_its_class(large):

@@ -13,6 +13,8 @@ from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from tests.shops import day, query
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def two_nights(first_night, shop, tmp_path_factory):
@@ -46,7 +48,7 @@ def has_them(home, user="c7"):
         ("live.json", emptied, False),
         ("**/live.json", remove, False),
         ("forgotten.json", halved, False),
-        ("format", emptied, False),
+        ("home-format", emptied, False),
         ("runs/000001.1", remove, False),
         ("records/000002.json", halved, True),
         ("records", remove, True),

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import tarfile
+from collections import Counter
 from pathlib import Path
 
 import duckdb
@@ -76,6 +77,8 @@ def test_it_answers_as_it_did_and_its_records_are_whole(any_old):
     command("report", "--home", any_old)
     go_live(Home(any_old), Home(any_old).live())  # builds the tables from the migrated records
     after = columns(any_old)
+    for table in (before, after):  # the first release did not list a count of zero
+        table["runs", "left_out"] = [+Counter(counts) for (counts,) in table["runs", "left_out"]]
     assert [name for name in before if after[name] != before[name]] == []
     assert not (any_old / "set-aside").exists()
     assert json.loads((any_old / "live.json").read_bytes())["format"] == FORMAT

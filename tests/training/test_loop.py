@@ -14,6 +14,8 @@ from int2ba.errors import TrainingError
 from int2ba.models.baselines.counting import Trend
 from int2ba.planning.calibration import Calibration
 from int2ba.planning.planner import BasketPlanner
+from int2ba.store.home import Home
+from int2ba.store.release import Release
 from int2ba.training.loop import train_loop
 from int2ba.training.process_group import ProcessGroup
 from tests.shops import day
@@ -78,6 +80,21 @@ def test_planning_in_smaller_pieces_gives_the_same_plans(history):
         return list(planner.plan_customers(np.arange(7, 300)))
 
     np.testing.assert_equal(plans(Cramped()), plans(Trend()))
+
+
+def test_the_plans_do_not_depend_on_the_number_of_cores(first_night):
+    home, usual = Home(first_night), torch.get_num_threads()
+
+    def plans(cores):
+        torch.set_num_threads(cores)
+        return list(
+            Release(home, home.published()).planner.plan_customers(np.arange(400).repeat(5))
+        )
+
+    try:
+        np.testing.assert_equal(plans(3), plans(1))
+    finally:
+        torch.set_num_threads(usual)
 
 
 @given(st.integers(0, 40), st.integers(1, 7))
