@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # A core for each worker.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# The tests start many processes, and each would compile what it imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo quick test lint wheel lowest lock
 
@@ -28,7 +30,7 @@ lowest:
 
 .venv/.installed: requirements.lock pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --requirement requirements.lock
+	$(BIN)/pip install --quiet $(PIP_ARGS) --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-deps --editable . --editable benchmarks/lightgbm_model
 	touch $@
 
