@@ -21,7 +21,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # Late, so that the command line, the DAG files and the model core load only what they use.
+    # Late, so that the command line, the DAG files and the models load only what they use.
     if name not in __all__:
         raise AttributeError(f"module 'int2ba' has no attribute '{name}'")
     return getattr(import_module("int2ba.api"), name)

@@ -20,13 +20,13 @@ settings.register_profile(
     phases=[Phase.generate],
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # a full collection walks through all that is imported
 
 
 def pytest_collection_modifyitems(items):
     """The files that take longest go first, so that no worker is left alone with one at the end."""
     with_servers = {item.path for item in items if item.get_closest_marker("server")}
     items.sort(key=lambda item: item.path not in with_servers)
-    gc.freeze()  # or each collection would walk through all that is imported
 
 
 @pytest.fixture(autouse=True)

@@ -24,7 +24,7 @@ from int2ba.settings import Settings
 from int2ba.store import unfinished
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.kept import Kept, require_whole, whole_releases
-from int2ba.store.records import Live, now, required
+from int2ba.store.records import Live, Warnings, now, required
 from int2ba.store.recovery import settle
 from int2ba.store.release import Release
 from int2ba.store.revising import revise
@@ -129,14 +129,10 @@ def _keeping_bars(home: Home, live: Live, later: Kept, blocks: Bars) -> Live:
         outlook = map_table(old.folder.outlook).drop_columns("basket_size")
         save_table(new.outlook, outlook.append_column("basket_size", [sizes]))
         shutil.copyfile(old.folder.item_intentions, new.item_intentions)
+        planned = summed_up(sizes, warnings := Warnings())
+        home.save(old.run.changed(planned=planned).warned(warnings))
 
-    revised = revise(home, live, rewrite)
-    warnings: list[str] = []
-    sizes = basket_sizes(home.folder(old.run, revised).plans, len(history.customers))
-    home.save(old.run.changed(planned=summed_up(sizes, warnings.append)).warned(warnings))
-    for warning in warnings:
-        log.warning(warning)
-    return revised
+    return revise(home, live, rewrite)
 
 
 def _relabelled(history: History, later: History, barred: pa.Array) -> History:

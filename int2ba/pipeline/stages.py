@@ -1,6 +1,5 @@
 """Calls each stage, and keeps its result, time, warnings and any failure in the run's record."""
 
-import logging
 import time
 from contextlib import suppress
 
@@ -8,25 +7,18 @@ from int2ba.errors import DamagedError
 from int2ba.settings import Settings
 from int2ba.signals import naming_the_stop
 from int2ba.store.home import Home
-from int2ba.store.records import Run, Warn
+from int2ba.store.records import Run, Warn, Warnings
 from int2ba.store.stage_results import ChecksFailedError
-
-log = logging.getLogger("int2ba")
 
 STAGES = ("extract", "validate", "train", "gate", "plan", "publish", "deploy")
 
 
 def perform(stage: str, home: Home, settings: Settings, run: Run) -> Run:
     run = home.save(run.changed(status="running", stage=stage, error=None))
-    warnings, started = [], time.perf_counter()
-
-    def warn(message: str) -> None:
-        log.warning(message)
-        warnings.append(message)
-
+    warnings, started = Warnings(), time.perf_counter()
     try:
         with naming_the_stop():
-            run = _with_result_of(stage, settings, run, warn)
+            run = _with_result_of(stage, settings, run, warnings)
     except BaseException as error:
         run = run.changed(status="failed", error=str(error) or type(error).__name__)
         if isinstance(error, ChecksFailedError):

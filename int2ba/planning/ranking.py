@@ -54,11 +54,11 @@ def shelf(history: History, today: int, rules: Rules | None = None) -> Shelf:
     offered = has_sold & rules.allowed & (rules.in_stock | ~stopped)
     share, groups = sales.recent_share(days), group_numbers(history)
     category, department = groups.T.copy()
-    order = descending(share)
+    on_offer = np.flatnonzero(offered).astype(np.int32)
     return Shelf(
         rules.allowed,
         offered,
-        order[offered[order]],
+        on_offer[descending(share[on_offer])],
         share,
         category,
         department,

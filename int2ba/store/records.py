@@ -1,5 +1,6 @@
 """What the home folder remembers: one record a run, and which runs are live."""
 
+import logging
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime
 from typing import Literal, TypeVar
@@ -27,6 +28,14 @@ Result = TypeVar("Result")
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+class Warnings(list[str]):
+    """A `Warn` that logs each one and keeps it for the run's record."""
+
+    def __call__(self, message: str) -> None:
+        logging.getLogger("int2ba").warning(message)
+        self.append(message)
 
 
 def required(result: Result | None) -> Result:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -15,6 +16,8 @@ from benchmarks.servers import INT2BA, wait_for
 from int2ba.scratch import PREFIX, scratch_folder, sweep
 from int2ba.store.home import Home
 from tests.shops import day
+
+pytestmark = pytest.mark.slow
 
 ENDLESS = """copy (select 1) to 'begun.csv';
 select count(*) from range(1_000_000_000_000_000) where hash(range) = 1"""
@@ -32,7 +35,8 @@ def temporary(tmp_path, monkeypatch):
 @contextmanager
 def started(*command):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, text=True, **pipes) as process:
+    heed_hang_ups = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # even under nohup
+    with subprocess.Popen(command, text=True, preexec_fn=heed_hang_ups, **pipes) as process:
         try:
             yield process
         finally:
@@ -105,8 +109,6 @@ def test_a_signal_amid_a_query_leaves_no_copy(wrapper, command, signals, tempora
 STOPPING = """
 import ctypes, os, signal, time
 from int2ba import signals
-
-pytestmark = pytest.mark.slow
 signals.PATIENCE = 2
 def stop(*_):
     os.kill(os.getpid(), signal.SIGTERM)

@@ -12,12 +12,12 @@ import pytest
 from int2ba.compute import code_cache
 from int2ba.compute.code_cache import PACKAGE, UNUSED_FOR, cache_folder
 
+pytestmark = pytest.mark.slow
+
 PROBE = """
 import numba
 from int2ba.compute.arrays import compiled
 from int2ba.models.constant import NUMBER
-
-pytestmark = pytest.mark.slow
 
 @compiled
 def number():

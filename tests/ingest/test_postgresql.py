@@ -63,6 +63,7 @@ def postgres():
             run("pg_ctl", "-D", "data", "-w", "-m", "immediate", "stop")
 
 
+@pytest.mark.usefixtures("first_night")  # which compiles what a night needs, once for all workers
 def test_a_night_keeps_the_secret_in_a_variable(postgres, command, monkeypatch, caplog, tmp_path):
     Path("orders.sql").write_text(
         f"{extension('postgres')} attach '${{SHOP}}' as pg (type postgres, read_only);from pg.lines"

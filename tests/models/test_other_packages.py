@@ -13,8 +13,9 @@ from tests.shops import day, query
 
 
 @pytest.fixture(scope="module")
-def two_nights(shop, tmp_path_factory):
-    home = tmp_path_factory.mktemp("trees") / "home"
+def two_nights(first_night, shop, tmp_path_factory):
+    """After one night of the default model."""
+    home = shutil.copytree(first_night, tmp_path_factory.mktemp("trees") / "home", symlinks=True)
     for number in (90, 95):
         int2ba.run(**shop.files, as_of=day(number), home=home, model="lightgbm")
     return home
@@ -28,10 +29,10 @@ def home(two_nights, tmp_path):
 @pytest.mark.slow
 def test_it_trains_fine_tunes_and_plans_every_customer(home):
     assert query(
-        home, "select training, model_version, ndcg_at_10 > trend_ndcg_at_10 from runs"
+        home, "select training, model_version, ndcg_at_10 > trend_ndcg_at_10 from runs offset 1"
     ) == [
-        ("full", "lightgbm-000001", True),
-        ("finetune", "lightgbm-000002", True),
+        ("full", "lightgbm-000002", True),
+        ("finetune", "lightgbm-000003", True),
     ]
     assert len({file.read_bytes() for file in home.glob("models/*/trees.txt")}) == 2
 
@@ -41,13 +42,13 @@ def test_the_endpoint_computes_with_it(home):
     stored = query(home, "select item_id from next_baskets where user_id = 'c1' order by rank")
     with running(Endpoint(home)) as endpoint:
         answer = endpoint.post({"user_id": "c1", "cart": stored[0]}).json()
-    assert answer["model_version"] == "lightgbm-000002"
+    assert answer["model_version"] == "lightgbm-000003"
     assert [(item["item_id"],) for item in answer["items"][:19]] == stored[1:]
 
 
 @pytest.mark.slow
 def test_its_own_files_are_checked_like_ours(home):
-    (home / "models/lightgbm-000002/trees.txt").write_text("tree")
+    (home / "models/lightgbm-000003/trees.txt").write_text("tree")
     with pytest.raises(int2ba.Int2BaError, match=r"trees\.txt is damaged"):
         int2ba.load(home)
 

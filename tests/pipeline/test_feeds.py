@@ -10,8 +10,9 @@ import pytest
 import int2ba
 from benchmarks.breaks import DAYS, SHARES, age, drawn
 from benchmarks.synthetic import synthetic_shop
-from int2ba.pipeline.job import RunRequest, run_job
+from int2ba.pipeline.job import RunRequest, begin, run_job, run_stage
 from int2ba.settings.loading import load_settings
+from int2ba.store.home import Home
 from tests.commands import cli
 from tests.shops import day, frame, query
 
@@ -39,6 +40,16 @@ def last_week(busy, tmp_path_factory):
 @pytest.fixture
 def home(last_week, tmp_path):
     return shutil.copytree(last_week, tmp_path / "home", symlinks=True)
+
+
+def next_nights_checks(purchases, items):
+    files = {"transactions": "orders.parquet", "items": "items.parquet"}
+    for table, file in zip((purchases, items), files.values(), strict=True):
+        table.to_parquet(file)
+    settings = load_settings(source=files, home="home")
+    run_id = begin(settings, RunRequest(as_of=day(100)))
+    run_stage(Home(settings.home), run_id, "extract")
+    return run_stage(Home(settings.home), run_id, "validate").validated.checks
 
 
 def broken(name, size):
@@ -80,7 +91,7 @@ def test_a_broken_feed_stops_until_it_is_accepted(home, busy, damage, change, wo
         f'Waived: Check "{waived[0].name}"' in query(home, "select max(warnings) from runs")[0][0]
     )
     assert ">waived<" in (home / "report.html").read_text()
-    assert not any(check.waived for check in night(purchases, items).validated.checks)
+    assert not any(check.waived for check in next_nights_checks(purchases, items))
 
 
 def test_a_second_break_is_caught_after_the_first_was_accepted(home, busy):

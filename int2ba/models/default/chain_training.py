@@ -34,6 +34,8 @@ def train_chains(
         epoch = np.array_split(order, -(-len(targets) // size))
         batches += [epoch[n] for n in random.permutation(len(epoch))]
 
+    place = np.empty(len(rows), np.int64)  # of each item among those of the present batch
+
     def tensor(array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(rows.device)
 
@@ -45,8 +47,9 @@ def train_chains(
         bought, column, times = np.unique(item, return_inverse=True, return_counts=True)
         used = np.zeros(len(rows), np.bool_)
         used[seen.item] = used[bought] = True
-        place = used.cumsum() - 1
-        vectors = net.recognizer.split(net.embed(rows[tensor(np.flatnonzero(used))]))
+        items = np.flatnonzero(used)
+        place[items] = np.arange(len(items))
+        vectors = net.recognizer.split(net.embed(rows[tensor(items)]))
         states = net(seen._replace(item=place[seen.item]), vectors)
         logits = states @ vectors.index_select(0, tensor(place[bought])).T + tensor(times).log()
         weight = tensor(np.diff(start)[visit]).rsqrt()
