@@ -12,6 +12,7 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowRuntimeError, AirflowSkipException
 
 from int2ba.errors import Int2BaError, TransientError
+from int2ba.garbage import collect_seldom
 from int2ba.pipeline import job
 from int2ba.settings import accepted
 from int2ba.settings.loading import load_settings
@@ -25,6 +26,7 @@ USUAL_TRAINING = "usual"  # in the form: as on schedule, which lifts no hold
 @contextmanager
 def _task() -> Iterator[tuple[dict[str, Any], Any]]:
     """Gives (the form's values, the DAG run). Faults that cannot pass are not retried."""
+    collect_seldom()
     context = get_current_context()
     try:
         yield dict(context["params"]), context["dag_run"]

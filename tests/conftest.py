@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 from types import SimpleNamespace
@@ -9,6 +8,7 @@ from filelock import FileLock
 from hypothesis import Phase, settings
 
 import int2ba
+from int2ba.garbage import collect_seldom
 from tests.shops import day, history_of, usual_shop
 
 settings.register_profile(
@@ -20,7 +20,7 @@ settings.register_profile(
     phases=[Phase.generate],
 )
 settings.load_profile("seeded")
-gc.set_threshold(100_000)  # a full collection walks through all that is imported
+collect_seldom()
 
 
 def pytest_collection_modifyitems(items):

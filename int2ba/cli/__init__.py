@@ -12,6 +12,7 @@ import typer
 
 from int2ba.cli import job_commands, result_commands, server_commands, source_commands
 from int2ba.errors import Int2BaError
+from int2ba.garbage import collect_seldom
 from int2ba.signals import Stopped, unwinding_on_signals
 from int2ba.terminal import StderrLog, outlive_readers, printable, stderr
 
@@ -52,6 +53,7 @@ def _allow_for_no_home() -> None:
 
 
 def main() -> None:
+    collect_seldom()
     outlive_readers()
     log = logging.getLogger("int2ba")
     log.addHandler(StderrLog())

@@ -10,6 +10,7 @@ from int2ba.cluster.jobs import Job, Planning, noting_faults
 from int2ba.cluster.planning import plan
 from int2ba.cluster.training import train
 from int2ba.errors import ClusterError, Int2BaError
+from int2ba.garbage import collect_seldom
 
 OBJECT_MEMORY = 150 << 20  # bytes for each worker; only a few shards of plans pass through it
 
@@ -66,4 +67,5 @@ def main(job: Job) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     main(Job.model_validate_json(sys.argv[1]))

@@ -42,12 +42,13 @@ def home(last_week, tmp_path):
     return shutil.copytree(last_week, tmp_path / "home", symlinks=True)
 
 
-def next_nights_checks(purchases, items):
+def checks_of(purchases, items, *accept):
+    """Of a night that goes no further than them."""
     files = {"transactions": "orders.parquet", "items": "items.parquet"}
     for table, file in zip((purchases, items), files.values(), strict=True):
         table.to_parquet(file)
     settings = load_settings(source=files, home="home")
-    run_id = begin(settings, RunRequest(as_of=day(100)))
+    run_id = begin(settings, RunRequest(as_of=day(100), accept=accept))
     run_stage(Home(settings.home), run_id, "extract")
     return run_stage(Home(settings.home), run_id, "validate").validated.checks
 
@@ -87,11 +88,10 @@ def test_a_broken_feed_stops_until_it_is_accepted(home, busy, damage, change, wo
     run = night(purchases, items, accept=change)
     waived = [check for check in run.validated.checks if check.waived]
     assert waived and not any(check.passed for check in waived)
-    assert (
-        f'Waived: Check "{waived[0].name}"' in query(home, "select max(warnings) from runs")[0][0]
-    )
+    [(warnings,)] = query(home, "select max(warnings) from runs")
+    assert f'Waived: Check "{waived[0].name}"' in warnings
     assert ">waived<" in (home / "report.html").read_text()
-    assert not any(check.waived for check in next_nights_checks(purchases, items))
+    assert not any(check.waived for check in checks_of(purchases, items))
 
 
 def test_a_second_break_is_caught_after_the_first_was_accepted(home, busy):

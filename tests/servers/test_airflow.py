@@ -49,29 +49,22 @@ def test_it_is_private_and_has_the_three_dags(stack):
     assert dags == {"int2ba_nightly", "int2ba_weekly", "int2ba_rollback"}
 
 
-def test_the_form_starts_a_run(stack, page):
+def test_the_form_starts_a_run_that_survives_a_killed_task_and_reaches_the_endpoint(stack, page):
     page.goto(f"{stack.airflow.url}/dags/int2ba_nightly")
     page.fill("input[name=username]", "admin")
     page.fill("input[name=password]", stack.airflow.password)
     page.click("button[type=submit]")
     page.get_by_test_id("trigger-dag-button").click()
     page.fill("input[name=element_as_of]", str(day(95)))
-    page.get_by_role("dialog").locator("label:has(input[name=element_deploy])").click()
+    page.get_by_role("dialog").locator("label:has(input[name=element_allow_shrink])").click()
     page.get_by_role("dialog").get_by_text("Accept a change in the data").wait_for()
     page.wait_for_timeout(1000)
     page.get_by_role("dialog").get_by_role("button", name="Trigger").click()
-    [run] = wait_for(
+    [started] = wait_for(
         lambda: stack.airflow.call("GET", "dags/int2ba_nightly/dagRuns")["dag_runs"], 30
     )
-    tasks = stack.airflow.finished(f"dags/int2ba_nightly/dagRuns/{run['dag_run_id']}")
-    page.goto(f"{stack.airflow.url}/dags/int2ba_nightly/runs/{run['dag_run_id']}/tasks/gate")
-    page.get_by_text("held-out baskets").wait_for()
-    assert (tasks["publish"]["state"], tasks["deploy"]["state"]) == ("success", "skipped")
-    assert (published(stack), stack.endpoint.as_of()) == (day(95), str(day(90)))
-
-
-def test_a_run_with_no_date_survives_a_killed_task_and_reaches_the_endpoint(stack):
-    run = stack.airflow.trigger("int2ba_nightly", train="full")
+    assert started["conf"]["allow_shrink"] is True
+    run = f"dags/int2ba_nightly/dagRuns/{started['dag_run_id']}"
 
     def training():
         record = json.loads(max(stack.home.glob("records/*.json")).read_text())
@@ -88,11 +81,13 @@ def test_a_run_with_no_date_survives_a_killed_task_and_reaches_the_endpoint(stac
     (stack.folder / "int2ba.toml").write_text(settings)
     assert {name: task["state"] for name, task in tasks.items()} == dict.fromkeys(STAGES, "success")
     assert (tasks["train"]["try_number"], tasks["train"]["queue"]) == (2, "gpu")
-    assert published(stack) == day(100)
+    page.goto(f"{stack.airflow.url}/dags/int2ba_nightly/runs/{started['dag_run_id']}/tasks/gate")
+    page.get_by_text("held-out baskets").wait_for()
+    assert published(stack) == day(95)
     reply = stack.endpoint.post({"user_id": "c1"}).json()
     [(version,)] = query(stack.home, "select distinct model_version from next_baskets")
-    assert (reply["as_of"], reply["model_version"]) == (str(day(100)), version)
-    assert version == "int2ba-000003"
+    assert (reply["as_of"], reply["model_version"]) == (str(day(95)), version)
+    assert version == "int2ba-000002"
     assert {
         event["name"] for event in stack.airflow.call("GET", "assets/events")["asset_events"]
     } == {
@@ -125,6 +120,8 @@ def test_a_run_marked_failed_frees_the_home_and_an_untouched_form_lifts_no_hold(
     airflow.call("PATCH", "dags/int2ba_weekly", {"is_paused": False})
     tasks = airflow.finished(airflow.trigger("int2ba_weekly", accept=["prices"], deploy=False))
     assert (tasks["extract"]["try_number"], tasks["publish"]["state"]) == (1, "success")
+    assert tasks["deploy"]["state"] == "skipped"
+    assert (published(stack), stack.endpoint.as_of()) == (day(100), str(day(90)))
     assert home.live().held and home.published().trained.mode == "none"
     assert any(check.waived for check in home.published().validated.checks)
 
