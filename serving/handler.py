@@ -8,13 +8,16 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from int2ba.endpoint.responder import Responder
+from int2ba.garbage import collect_seldom
 
 
 class Handler:
     def initialize(self, context: Any) -> None:
         version = context.manifest["model"]["modelVersion"]
+        collect_seldom()
         try:
+            from int2ba.endpoint.responder import Responder
+
             self._responder = Responder(Path(os.environ["INT2BA_HOME"]), version)
         except Exception:
             traceback.print_exc()  # TorchServe prints it to stdout, which our log leaves out

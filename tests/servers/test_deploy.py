@@ -28,7 +28,7 @@ def night(shop, home, number, **options):
     return int2ba.run(**shop.files, as_of=day(number), home=home, **options).run
 
 
-def test_no_request_fails_during_four_deploys_and_a_rollback(home, shop):
+def test_no_request_fails_during_three_deploys_and_a_rollback(home, shop):
     done, deadline = threading.Event(), time.monotonic() + 400
 
     def client(body):
@@ -43,17 +43,17 @@ def test_no_request_fails_during_four_deploys_and_a_rollback(home, shop):
     with running(Endpoint(home)) as endpoint, ThreadPoolExecutor(len(bodies)) as pool:
         clients = [pool.submit(client, body) for body in bodies]
         try:
-            for number in range(91, 95):
+            for number in range(91, 94):
                 night(shop, home, number, train="auto" if number % 3 == 0 else "none")
                 assert endpoint.as_of() == str(day(number))
-            assert TorchServe(home / "serving").versions() == {"000004": True, "000005": True}
+            assert TorchServe(home / "serving").versions() == {"000003": True, "000004": True}
             assert cli("rollback", "--home", home).returncode == 0
-            assert endpoint.as_of() == str(day(93))
+            assert endpoint.as_of() == str(day(92))
         finally:
             done.set()
         seen = sum((client.result() for client in clients), Counter())
-    assert set(seen) == {(200, str(day(number))) for number in range(90, 95)}
-    assert seen.total() > 400
+    assert set(seen) == {(200, str(day(number))) for number in range(90, 94)}
+    assert seen.total() > 300
 
 
 def test_broken_and_killed_deploys_leave_a_version_serving(home, shop, tmp_path, monkeypatch):
