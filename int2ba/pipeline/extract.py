@@ -41,7 +41,7 @@ def extract(settings: Settings, run: Run, warn: Warn) -> Extracted:
         as_of = _day_to_plan(db, settings, run, published.run.as_of if published else None)
         found = make_tables(db, settings, run.request, as_of, published).changed(as_of=as_of)
         if found.purchases:
-            night = measure_night(db, settings, run.request, as_of, published, warn)
+            night = measure_night(db, settings, run, as_of, published, warn)
             with building(folder.history) as made:
                 night.history.save(made)
                 rules = made / folder.rules.name
@@ -95,10 +95,10 @@ def make_tables(
 
 def _day_to_plan(db: Connection, settings: Settings, run: Run, published: date | None) -> date:
     """Never one before the published day, unless that is yet to come."""
-    as_of = run.as_of or _default_as_of(db, settings, run.request.today)
+    as_of = run.as_of or _default_as_of(db, settings, run.today)
     if not published or published <= as_of or published > run.started_at.date() + AHEAD:
         return as_of
-    if not run.as_of and published <= run.request.today + AHEAD:
+    if not run.as_of and published <= run.today + AHEAD:
         return published
     raise Int2BaError(
         f"This run would plan for {as_of}, but plans for {published} are already "

@@ -134,10 +134,9 @@ def _begin(home: Home, settings: Settings, request: RunRequest) -> Run:
         deploy=request.deploy,
         accept=sorted(set(request.accept)),
         lifts_hold=request.asked_training in ("full", "finetune") and not request.scheduled,
-        today=today,
         as_of=request.as_of or next(fixed, None),
     )
-    run = home.save(Run(id=home.next_run_id(), request=asked))
+    run = home.save(Run(id=home.next_run_id(), request=asked, today=today))
     # Whoever takes the home over prunes the folder, which ends this run's claim.
     home.folder(run).path.mkdir()
     return run

@@ -13,7 +13,7 @@ from int2ba.ingest.rules import bars_for
 from int2ba.planning.bars import Bars
 from int2ba.settings import Settings
 from int2ba.store.kept import Kept
-from int2ba.store.records import Request, Warn
+from int2ba.store.records import Run, Warn
 
 STORE_DAYS = 84  # open ones, before the published run's end
 WORDING = pa.schema(dict.fromkeys(("name", "sentence", "change"), pa.string()))
@@ -22,7 +22,7 @@ WORDING = pa.schema(dict.fromkeys(("name", "sentence", "change"), pa.string()))
 def measure_night(
     db: Connection,
     settings: Settings,
-    request: Request,
+    run: Run,
     as_of: date,
     published: Kept | None,
     warn: Warn,
@@ -32,7 +32,7 @@ def measure_night(
         days = published.history.sales.open_days(published.run.day)
         then = Night(published.history, days, published.bars)
         has_stock = len(db.table("items").filter("available is not null"))
-        before = published.bars if has_stock or "stock" not in request.accept else before
+        before = published.bars if has_stock or "stock" not in run.request.accept else before
     today = max(day_number(as_of), int(history.sales.open_day[0]) + 1)
     days = history.sales.open_days(today, NamedDays(settings.closed_days))
     now = Night(history, days, bars_for(db, history, settings.rules, before, warn))
@@ -48,7 +48,7 @@ def measure_night(
             change: day_number(day)
             for change, day in (published.accepted if published else {}).items()
         },
-        day_number(request.today) if request.scheduled else None,
+        day_number(run.today) if run.request.scheduled else None,
         db.sql(sql_text("read/store_days"), params={"first_day": first_day}).to_arrow_table(),
         ids("ignored_items"),
         ids("stand_ins"),
@@ -58,7 +58,7 @@ def measure_night(
     for table, measures in tables.items():
         row = pa.table({name: [float(found.value)] for name, found in measures.items()})
         db.from_arrow(row).create("measured_trade" if table == "trade" else table)
-    step(db, "extract/trade", today=request.today)
+    step(db, "extract/trade", today=run.today)
     rows = [{"name": n} | m._asdict() for t in tables.values() for n, m in t.items()]
     db.from_arrow(pa.Table.from_pylist(rows, WORDING)).create("wording")
     return now

@@ -1,6 +1,7 @@
 """The layout of the home folder, and the lock that gives it one writer at a time."""
 
 import json
+import logging
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from pydantic import ValidationError
 from int2ba.atomic import building, write_text
 from int2ba.errors import BusyError, DamagedError, Int2BaError, UsageError
 from int2ba.store.records import FORMAT, Live, Run, now
+
+log = logging.getLogger(__name__)
 
 OUR_FOLDERS = ("records", "runs", "models", "results", "serving")
 LIVE, RECORDS = "live.json", "records/[0-9]*.json"
@@ -61,9 +64,10 @@ class Home:
         home = cls(root)
         try:
             home.upgrade(wait=1)
-        except (OSError, BusyError):
+        except (OSError, BusyError) as error:
             from int2ba.store.migrations import migrated_view
 
+            log.info(f"{root} cannot be migrated now, so a temporary view of it is read. {error}")
             return migrated_view(home)
         return home
 

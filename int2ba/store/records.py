@@ -45,9 +45,8 @@ def required(result: Result | None) -> Result:
 
 
 class Request(Record):
-    """What was asked of a run, and when."""
+    """What was asked of a run."""
 
-    today: date  # in the shop, when the run began
     as_of: date | None = None
     key: str | None = None  # a scheduler's own name for the run
     scheduled: bool = False
@@ -59,6 +58,7 @@ class Request(Record):
 class Run(Record):
     id: str
     request: Request
+    today: date  # in the shop, when the run began
     status: Status = "running"
     started_at: datetime = Field(default_factory=now)
     updated_at: datetime = Field(default_factory=now)

@@ -38,14 +38,14 @@ def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
     if published and as_of and day_number(as_of) < published.run.day:
         published = None
     with trial_run(settings, []) as (settings, folder, run):
-        fault, request, forgotten = None, run.request, Forgotten.of(Home(settings.home))
+        fault, forgotten = None, Forgotten.of(Home(settings.home))
         with new_database(folder.extract) as db:
             account = read_rows(db, settings, forgotten, folder.path, log.warning)
-            found = make_tables(db, settings, request, as_of or date.max, published)
+            found = make_tables(db, settings, run.request, as_of or date.max, published)
             try:
                 if found.last_day:
-                    day = as_of or min(found.last_day, request.today + timedelta(1)) + timedelta(1)
-                    measure_night(db, settings, request, day, published, log.warning)
+                    day = as_of or min(found.last_day, run.today + timedelta(1)) + timedelta(1)
+                    measure_night(db, settings, run, day, published, log.warning)
             except DataError as error:
                 fault = error
         try:

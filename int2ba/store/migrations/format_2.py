@@ -36,7 +36,7 @@ cart_size cart_familiar together strongest category_together own_together catego
 department_in_cart twin_in_cart
 """
 # Format 1 kept a run's fields side by side. Each stage's are here, after one that it always set.
-REQUEST = "key scheduled deploy lifts_hold today"
+REQUEST = "key scheduled deploy lifts_hold"
 RESULTS = {
     "extracted": "rows_read as_of left_out purchases customers items first_day last_day",
     "trained": "training device held_out_from new_version",
@@ -79,7 +79,7 @@ def _group_by_stage(record: Path) -> None:
     def fields(names: str) -> dict[str, Any]:
         return {name: old[name] for name in names.split() if name in old}
 
-    new = fields("id status started_at updated_at stage seconds warnings error")
+    new = fields("id today status started_at updated_at stage seconds warnings error")
     accept = old.get("accept", ["shrink"] if old.get("allow_shrink") else [])
     new["request"] = fields(REQUEST) | {"accept": accept, "as_of": old["as_of"]}
     for result, names in RESULTS.items():
