@@ -3,7 +3,7 @@
     python -m benchmarks.feeds nights FOLDER...
     python -m benchmarks.feeds breaks FOLDER...
 
-Each shop is taken whole and cut to 300 customers. For speed, the measures of `int2ba/feed/` are
+Each shop is taken whole and cut to 300 customers. For speed, the checks' measures are
 taken in memory and held to the shipped suites' bounds, without the extract and Great Expectations.
 """
 

@@ -1,4 +1,4 @@
--- One row on the state of trade, for the suite of the same name. Most of it is from int2ba/feed/.
+-- One row on the state of trade, for the suite of the same name. Most of it is from int2ba/ingest/checks/.
 create table trade as
 with listed as (
     select item from item_numbers semi join item_lines using (item_id)

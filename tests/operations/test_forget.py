@@ -111,10 +111,12 @@ def test_a_forget_that_was_cut_short_is_finished_by_repeating_it(home, monkeypat
     assert files_naming(home) == set()
 
 
+@pytest.mark.slow
 def test_a_mistyped_home_is_not_taken_for_success():
     assert "nothing was forgotten" in cli("forget", USER, "--home", "elsewhere").stderr
 
 
+@pytest.mark.slow
 def test_a_customer_with_a_like_id_is_not_forgotten_too():
     purchases = frame(("007", 0, "milk"), ("7", 0, "tea"), ("8", 0, "tea"))
     int2ba.run(purchases)
@@ -123,6 +125,7 @@ def test_a_customer_with_a_like_id_is_not_forgotten_too():
     assert set(int2ba.run(purchases).next_baskets.user_id) == {"7", "8"}
 
 
+@pytest.mark.slow
 def test_their_exclusions_go_too_however_those_spell_the_id(tmp_path):
     pd.DataFrame({"user_id": [USER], "item_id": "tea"}).to_csv("not.csv")
     int2ba.run(frame((f"0{USER}", 0, "milk"), ("a", 0, "tea")), rules={"exclusions": "not.csv"})

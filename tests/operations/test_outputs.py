@@ -31,6 +31,7 @@ def odd(tmp_path_factory):
     return home
 
 
+@pytest.mark.slow
 def test_csv_cells_stay_text_and_parquet_is_exact(odd):
     for name in ("plans.csv", "plans.parquet"):
         assert cli("export", name, "--home", odd).returncode == 0

@@ -66,6 +66,7 @@ def test_only_a_named_model_may_lose_to_trend(shop, bad_training, model, source)
     assert f"trend {results.run.chosen.held_out.trend_ndcg_at_10:.3f}" in results.run.chosen.reason
 
 
+@pytest.mark.slow
 def test_a_rollback_restores_everything_and_holds_until_the_user_trains(home, shop):
     before, planned = query(home, "from next_baskets"), int2ba.load(home).plan("c1", k=30)
     launch = frame(*((f"c{n}", 80 + n % 12, "0-sorts-first") for n in range(15)))

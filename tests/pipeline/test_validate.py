@@ -45,6 +45,7 @@ def test_an_export_that_ends_early_is_named_as_the_cause(home, shop):
         int2ba.run(shop.frame[shop.frame.purchased_at < day(85)], home=home)
 
 
+@pytest.mark.slow
 def test_an_item_file_that_is_cut_short_stops_the_run_until_it_is_accepted(home, shop):
     night = {"items": shop.catalogue[:150].to_pandas(), "home": home, "model": "trend"}
     with pytest.raises(int2ba.DataError, match=r"item file still lists.*--allow-shrink"):
@@ -55,6 +56,7 @@ def test_an_item_file_that_is_cut_short_stops_the_run_until_it_is_accepted(home,
         )
 
 
+@pytest.mark.slow
 def test_a_smaller_history_can_be_accepted(home, shop):
     run = int2ba.run(shop.frame[:5000], as_of=day(91), home=home, allow_shrink=True).run
     assert run.status == "published"
@@ -73,6 +75,7 @@ def test_ordinary_retail_data_passes(shop):
     assert len(run.validated.checks) == sum(len(suite["expectations"]) for suite in suites)
 
 
+@pytest.mark.slow
 def test_oddities_only_warn(shop):
     thin = frame(("c1", 100, "I1")).assign(quantity=1)
     items = shop.catalogue.to_pandas().assign(category=None, price=[-1.0] + [1.0] * 299)
@@ -135,6 +138,7 @@ def test_a_scheduled_run_bears_a_closure_but_not_a_stale_source(shop):
 @pytest.mark.parametrize(
     ("zone", "as_of"), [(None, 49), ("America/Chicago", 49), ("Asia/Taipei", 50)]
 )
+@pytest.mark.slow
 def test_an_unfinished_day_is_not_read(shop, zone, as_of):
     run = scheduled(shop, 50, 3, time_zone=zone)
     assert (run.as_of, run.extracted.last_day) == (day(as_of), day(as_of - 1))

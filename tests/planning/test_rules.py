@@ -119,6 +119,7 @@ def test_no_path_brings_a_hidden_item_back_and_each_is_refilled(home, shop):
 
 
 @pytest.mark.parametrize("only", ["repeats", "new"])
+@pytest.mark.slow
 def test_repeats_only_and_new_only(home, shop, only):
     int2ba.run(
         **shop.files, as_of=day(90), home=home, rules={"only": only, "plan_stopped_items": True}
@@ -217,6 +218,7 @@ def test_a_category_stays_blocked_when_its_items_drop_out_of_the_item_file(home,
         int2ba.run(shop.transactions, **night)
 
 
+@pytest.mark.slow
 def test_buy_again_is_scored_under_the_same_rules_as_the_plans(shop):
     rules = {"blocked_categories": ["Department 0", "Department 1"]}
     for number in (90, 92):
