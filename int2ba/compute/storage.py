@@ -1,5 +1,6 @@
 """Arrays and tables as files that can be mapped into memory. Nothing is pickled."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,11 @@ def reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
         yield
     except faults as error:
         raise DamagedError.at(path) from error
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, np.ndarray]) -> None:

@@ -16,4 +16,3 @@ GROUPS = {
 }
 FEATURES = tuple(name for group in GROUPS.values() for name in group)
 CART = tuple(cart.FEATURES)
-GUESS_SCALE = guess.GUESS_SCALE

@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 
-from int2ba.compute.arrays import Flags, Floats, Ints, offsets
+from int2ba.compute.arrays import Flags, Floats, Ints
 from int2ba.compute.blocks import BLOCK
 from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
 from int2ba.training.context import TrainingContext
 
@@ -26,9 +27,8 @@ class Scores(NamedTuple):
 
     @classmethod
     def joined(cls, parts: list["Scores"]) -> "Scores":
-        starts, items, scores = zip(*parts, strict=True)
-        sizes = np.concatenate([np.diff(start) for start in starts])
-        return cls(offsets(sizes), np.concatenate(items), np.concatenate(scores))
+        lists = ItemLists.joined([ItemLists(part.start, part.item) for part in parts])
+        return cls(*lists, np.concatenate([part.score for part in parts]))
 
 
 Scorer = Callable[[Queries], Scores]

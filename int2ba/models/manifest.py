@@ -1,13 +1,12 @@
 """What is known of a stored model version without loading it, and whether its files are whole."""
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from int2ba.atomic import write_text
-from int2ba.compute.storage import reading
+from int2ba.compute.storage import digest, reading
 from int2ba.errors import DamagedError, Int2BaError
 
 FORMAT = 2
@@ -41,15 +40,11 @@ class Manifest:
     def with_files_of(self, folder: Path) -> Self:
         names = (str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
         own = sorted(name for name in names if name != FILE and not name.startswith("."))
-        return replace(self, files={name: _digest(folder / name) for name in own})
+        return replace(self, files={name: digest(folder / name) for name in own})
 
 
 def require_whole_version(folder: Path) -> None:
-    for name, digest in Manifest.read(folder).files.items():
-        if _digest(folder / name) != digest:
-            raise DamagedError.at(folder / name)
-
-
-def _digest(path: Path) -> str:
-    with reading(path), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    for name, sound in Manifest.read(folder).files.items():
+        with reading(folder / name):
+            if digest(folder / name) != sound:
+                raise DamagedError.at(folder / name)

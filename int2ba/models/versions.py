@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from int2ba.errors import Int2BaError, UsageError
-from int2ba.models.interface import Learner, Model
+from int2ba.models.interface import CPU, Learner, Model
 from int2ba.models.manifest import Manifest
 from int2ba.models.registry import model_class
 
@@ -47,7 +47,7 @@ def forget_in_version(folder: Path, users: list[str]) -> None:
     """The files have no digests while they change, lest a kill leave them looking damaged."""
     manifest = Manifest.read(folder)
     try:
-        model = new_learner(manifest.model, torch.device("cpu"))
+        model = new_learner(manifest.model, CPU)
     except UsageError as error:
         raise Int2BaError(
             f"The customer may still be in {folder}. {error} Or delete that folder. Then run "

@@ -5,14 +5,13 @@ beside the real file, so what is still written to old results cannot be replayed
 also names the catalog after the real file, which is why that always has the link's name.
 """
 
-import hashlib
 from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 
 from int2ba.atomic import building, remove, write_text
-from int2ba.compute.storage import map_table
+from int2ba.compute.storage import digest, map_table
 from int2ba.database import new_database, step
 from int2ba.errors import BusyError, DamagedError
 from int2ba.store.home import LIVE, Home
@@ -81,8 +80,8 @@ def outdated(home: Home) -> list[Path]:
 
 
 def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    """Short enough for a folder's name."""
+    return digest(path)[:16]
 
 
 def _log_of(path: Path) -> Path:

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from int2ba.data.days import day_number
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.features.habits import habits
 from int2ba.features.layout import FEATURES
 from int2ba.features.shop import shop_day
@@ -42,9 +43,8 @@ def ids(history, items):
 
 def visit_of(history, user, number):
     """The customer's visit on that day, knowing their earlier baskets."""
-    visits = history.baskets.next_visits(np.array([history.customers.find(user)]))
-    days = history.baskets.day[visits.first[0] : visits.end[0]]
-    return visits._replace(end=visits.first + np.count_nonzero(days < on(number)))
+    customer = np.array([history.customers.find(user)])
+    return Queries.of_customers(history.baskets, customer, on(number)).visits
 
 
 def described(history, user, number):

@@ -1,6 +1,5 @@
 """Turns targets into the heads' examples, each with features as of the night before its day."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,9 +36,9 @@ def examples_of(sampler: Sampler, features: tuple[str, ...], *asks: Ask) -> list
         found = []
         for targets, vectors, with_carts in asks:
             builder = FeatureBuilder(history, shop, features, vectors)
-            make, rows = partial(_examples, builder, with_carts, random), targets.day == day
-            chosen = np.flatnonzero(rows)
-            found.append([make(targets.take(chosen[block])) for block in blocks(len(chosen))])
+            due = targets.where(targets.day == day)
+            parts = map(due.take, blocks(len(due)))
+            found.append([_examples(builder, with_carts, random, part) for part in parts])
         return found
 
     days = np.unique(np.concatenate([ask.targets.day for ask in asks])).tolist()

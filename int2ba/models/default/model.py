@@ -21,7 +21,8 @@ from int2ba.data.catalogue import ATTRIBUTES
 from int2ba.data.history import History
 from int2ba.data.queries import Queries
 from int2ba.data.targets import Targets
-from int2ba.features.layout import CART, FEATURES, GUESS_SCALE
+from int2ba.features.guess import GUESS_SCALE
+from int2ba.features.layout import CART, FEATURES
 from int2ba.features.shop import shop_day
 from int2ba.models.default.candidates import NARROW, WIDE
 from int2ba.models.default.chain_training import train_chains
