@@ -1,6 +1,9 @@
 """Brings the running endpoint to the live run: register, check, switch, and keep the last one."""
 
 import json
+import os
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +20,7 @@ from int2ba.store.kept import require_whole
 from int2ba.store.records import Run
 
 HANDLER = SHIPPED / "serving" / "handler.py"
+ARCHIVER = "from model_archiver.model_packaging import generate_model_archive as main; main()"
 DRAIN = 2.0  # seconds; TorchServe drops requests still queued for a version that it unloads
 STARTUP = 60.0  # seconds for a server that has just begun to open its ports
 # Seconds. By default TorchServe gives a worker up after five minutes, and requests then hang.
@@ -31,23 +35,29 @@ def archive_name(home: Home, version: str) -> str:
 
 def archive(home: Home, version: str, serving: Serving, handler: Path) -> Path:
     """A version names a run. Its archive holds the handler; the data stays in the home folder."""
-    from model_archiver import ModelArchiver, ModelArchiverConfig
-
     target = home.serving / "store" / archive_name(home, version)
     with building(target) as made:
         config = made.with_name("model-config.yaml")
         workers = {"minWorkers": serving.workers, "maxWorkers": serving.workers}
         batches = {"batchSize": serving.batch_size, "maxBatchDelay": serving.batch_delay_ms}
         config.write_text(json.dumps(workers | batches | TIMEOUTS))
-        ModelArchiver.generate_model_archive(
-            ModelArchiverConfig(
-                model_name=MODEL,
-                handler=str(handler),
-                version=version,
-                config_file=str(config),
-                export_path=str(made.parent),
-            )
+        options = {
+            "model-name": MODEL,
+            "handler": handler,
+            "version": version,
+            "config-file": config,
+            "export-path": made.parent,
+        }
+        # It deletes and reuses a folder of the model's name in the temporary folder, whoever's it
+        # is. So it runs apart, with a temporary folder of its own.
+        done = subprocess.run(
+            [sys.executable, "-Pc", ARCHIVER, *(f"--{k}={v}" for k, v in options.items())],
+            env=os.environ | {"TMPDIR": str(made.parent)},
+            capture_output=True,
+            text=True,
         )
+        if done.returncode:
+            raise EndpointError(f"The handler could not be archived: {done.stderr[-300:]}")
         made.with_name(f"{MODEL}.mar").rename(made)
     return target
 

@@ -16,6 +16,7 @@ from benchmarks.servers import Endpoint, running, wait_for
 from int2ba.cli import job_commands
 from int2ba.endpoint import deployment
 from int2ba.endpoint.client import TorchServe
+from int2ba.settings import Serving
 from int2ba.store.home import Home
 from tests import victims
 from tests.commands import cli
@@ -26,6 +27,14 @@ pytestmark = pytest.mark.server
 
 def night(shop, home, number, **options):
     return int2ba.run(**shop.files, as_of=day(number), home=home, **options).run
+
+
+def test_archiving_leaves_the_temporary_folder_alone(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    (theirs := tmp_path / "int2ba" / "precious").mkdir(parents=True)
+    made = deployment.archive(Home(home), "000001", Serving(), deployment.HANDLER)
+    assert theirs.exists() and list(made.parent.iterdir()) == [made]
 
 
 def test_no_request_fails_during_three_deploys_and_a_rollback(home, shop):
