@@ -1,54 +1,66 @@
-"""Each day's baskets against the plans of the night before, for our models and the peers.
+"""Each day's baskets against the plans of the night before, in whole shops and small cuts of them.
 
-    python -m benchmarks.accuracy FOLDER --start 2001-02-15
+    python -m benchmarks.accuracy FOLDER[@FIRST_DAY]... [--validation] [--models NAME...]
 
-A learned model is fitted once, before the first night, and gets fresh history each night.
+A shop is judged on 14 days, its last by default. A cut is judged on 28 that end with those. A
+learned model is fitted once, before the first night, and gets fresh history each night.
 """
 
 import argparse
-import time
-from datetime import date
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import load_history
+from benchmarks.data import cut, load_history
 from benchmarks.peers import fitted
+from benchmarks.questions import Questions
 from benchmarks.tables import print_table
-from int2ba.data.days import day_number
-from int2ba.data.targets import Targets
-from int2ba.evaluation.metrics import f1, ndcg, recall
-from int2ba.evaluation.replay import replay
+from int2ba.data.days import day_of
+from int2ba.data.history import History
+from int2ba.models.registry import DEFAULT
 from int2ba.training.holdout import last_training_day
 
-MODELS = "int2ba lightgbm trend buy-again tifu-knn popular int2ba-paper anam als"
+MODELS = f"{DEFAULT} trend buy-again"
+DAYS, DAYS_OF_A_CUT = 14, 28
+IN_A_CUT = 400  # returning customers' baskets in its 28 days, roughly
+HEADER = ["NDCG@10", "Recall@10", "One basket", "New items", "Guest's cart", "Unsold items"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--start", type=date.fromisoformat, required=True)
+    parser.add_argument("shops", nargs="+")
+    parser.add_argument("--validation", action="store_true", help="judge the days before instead")
     parser.add_argument("--models", nargs="+", default=MODELS.split())
     parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--cuts", type=int, default=3, help="of each shop; their mean is shown")
     arguments = parser.parse_args()
-    history, first = load_history(arguments.folder), day_number(arguments.start)
-    targets = Targets.of_days(history.baskets, first, first + 13)
 
-    def figures(name: str, seed: int) -> list[float]:
-        started = time.perf_counter()
-        model = fitted(name, history, last_training_day(history, first), seed)
-        seconds = time.perf_counter() - started
-        hit, sizes = replay(model, history, targets).hit, targets.sizes
-        measures = ((ndcg, 10), (recall, 10), (recall, 20), (f1, 5))
-        return [*(float(measure(hit, sizes, k).mean()) for measure, k in measures), seconds]
+    def rows(label: str, shops: list[History], last: int, days: int) -> Iterator[list[object]]:
+        last -= days * arguments.validation
+        first = last - days + 1
+        asked = [(shop, Questions(shop, first, last)) for shop in shops]
+        baskets = sum(len(questions.visits) for _, questions in asked)
+        for name in arguments.models if shops else ():
+            answers = [
+                questions.answered_by(fitted(name, shop, last_training_day(shop, first), seed))
+                for shop, questions in asked
+                for seed in range(arguments.seeds)
+            ]
+            known = ([a[column] for a in answers if not np.isnan(a[column])] for column in HEADER)
+            yield [label, baskets, name, *(float(np.mean(some)) if some else "" for some in known)]
 
-    def row(name: str) -> list[object]:
-        runs = np.array([figures(name, seed) for seed in range(arguments.seeds)])
-        *means, seconds = runs.mean(axis=0).tolist()
-        return [name, *means, float(np.ptp(runs[:, 0])), round(seconds)]
+    def table() -> Iterator[list[object]]:
+        for folder, _, start in (shop.partition("@") for shop in arguments.shops):
+            history, label = load_history(Path(folder)), Path(folder).name
+            last = day_of(start) + DAYS - 1 if start else int(history.baskets.day.max())
+            yield from rows(label, [history], last, DAYS)
+            share = IN_A_CUT / len(history.baskets.returning(last - DAYS_OF_A_CUT + 1, last))
+            customers, random = int(share * len(history.customers)), np.random.default_rng(0)
+            cuts = [cut(history, customers, random) for _ in range(arguments.cuts)]
+            yield from rows(f"{customers:,} of its customers", cuts, last, DAYS_OF_A_CUT)
 
-    header = ["Model", "NDCG@10", "Recall@10", "Recall@20", "F1@5", "NDCG range", "Fit s"]
-    print_table(header, map(row, arguments.models))
+    print_table(["Shop", "Baskets", "Model", *HEADER], table())
 
 
 if __name__ == "__main__":

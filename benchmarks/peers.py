@@ -1,18 +1,21 @@
 """What a user might pick instead, from libraries, behind our own model interface."""
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from int2ba.compute.arrays import Flags, row_numbers
 from int2ba.data.history import History
 from int2ba.data.queries import Queries
-from int2ba.data.targets import Targets
+from int2ba.features.meanings import DIM
 from int2ba.models.default.model import Int2Ba
+from int2ba.models.default.naming import Titles
+from int2ba.models.default.placing import Tokens
+from int2ba.models.default.space import IntentionSpace
 from int2ba.models.interface import Learner, Model, Scorer, Scores
 from int2ba.models.registry import model_class
 from int2ba.planning.plans import RANKS
 from int2ba.training.context import TrainingContext
-from int2ba.training.sampler import Sampler
 
 
 def purchase_counts(history: History, today: int) -> sparse.csr_matrix:
@@ -49,15 +52,15 @@ class Als(Model):
 
 
 class NoIntentions(Int2Ba):
-    """The default model trained without its intention network: nothing retrieved, nothing rated."""
+    """The default model where no item has a vector, and so there are no intentions or audiences."""
 
     name = "no-intentions"
 
-    def learn_intentions(self, sampler: Sampler, targets: Targets, rate: float) -> None:
-        pass
-
-    def vectors(self, history: History) -> None:
-        return None
+    def learn_space(self, *_: object) -> IntentionSpace:
+        nothing = np.zeros((0, DIM - 1), np.float32)
+        return IntentionSpace(
+            Tokens.of(pa.array([], pa.string()), nothing, 0), nothing, Titles([], [], 0)
+        )
 
 
 def fitted(name: str, history: History, through: int, seed: int = 0) -> Model:

@@ -91,18 +91,19 @@ class Planner:
 
     def plan(
         self,
-        user_id: str | Iterable[str],
+        user_id: str | Iterable[str] | None = None,
         k: int = 20,
         cart: Iterable[str] = (),
         history: pd.DataFrame | None = None,
         exclude: Iterable[str] = (),
     ) -> pd.DataFrame:
-        """Rows like those of `next_baskets`, for one customer or several.
+        """Rows like those of `next_baskets`, for one customer, several, or a guest.
 
         `history` holds purchases that the last run has not seen, as `item_id` and `purchased_at`,
         and `user_id` if they are not all one customer's.
         """
-        users = list(user_id) if pd.api.types.is_list_like(user_id) else [user_id]
+        asked: Any = user_id
+        users = list(asked) if pd.api.types.is_list_like(asked) else [asked]
         shared = {"k": k, "cart": _listed(cart), "exclude": _listed(exclude)}
         questions = [
             question(
@@ -174,6 +175,7 @@ def _baskets(history: pd.DataFrame | None, user: object) -> list[dict[str, Any]]
     if missing := {"item_id", "purchased_at"} - set(history.columns):
         raise UsageError(f"The history frame lacks {' and '.join(sorted(missing))}.")
     if "user_id" in history:
-        history = history[history["user_id"].astype(str) == str(user)]
+        owner = history["user_id"]
+        history = history[owner.isna() if user is None else owner.astype(str) == str(user)]
     by_day = history.groupby(history["purchased_at"].astype(str).str[:10], dropna=False)["item_id"]
     return [{"date": day, "items": items.tolist()} for day, items in by_day]

@@ -9,8 +9,6 @@ import numpy as np
 from int2ba.compute.arrays import Flags, row_numbers
 from int2ba.data.history import History
 from int2ba.data.queries import Queries
-from int2ba.features.shop import shop_day
-from int2ba.models.default.feature_builder import FeatureBuilder
 from int2ba.models.default.head import Examples
 from int2ba.models.default.model import Int2Ba
 from int2ba.models.interface import Scorer, Scores
@@ -33,9 +31,17 @@ OPTIONS = {
 
 class LightGbm(Int2Ba):
     name = "lightgbm"
+    fewest_baskets = 1000
     trees: lightgbm.Booster
 
-    def learn_heads(self, sampler: Sampler, examples: Examples, with_carts: list[Examples]) -> None:
+    @property
+    def plans_for_guests(self) -> bool:
+        return False
+
+    def learn_heads(
+        self, sampler: Sampler, plain: list[Examples], with_carts: list[Examples]
+    ) -> None:
+        examples = Examples.joined(plain)
         matrix = examples.features.float().numpy()
         data = lightgbm.Dataset(matrix, examples.bought, weight=_weights(examples))
         self.trees = lightgbm.train(OPTIONS | {"seed": sampler.context.seed}, data, ROUNDS)
@@ -45,8 +51,7 @@ class LightGbm(Int2Ba):
         self.trees = self.trees.refit(matrix, examples.bought, KEPT_IN_A_REFIT, weight=weight)
 
     def scorer(self, history: History, today: int, offered: Flags) -> Scorer:
-        shop = shop_day(history, today, offered)
-        builder = FeatureBuilder(history, shop, self.features, self.vectors(history))
+        builder = self.builder(history, today, offered)
 
         def score(queries: Queries) -> Scores:
             chosen, features = builder.build(replace(queries, carts=None))
@@ -57,7 +62,7 @@ class LightGbm(Int2Ba):
         return score
 
     def save(self, folder: Path) -> None:
-        super().save(folder)  # the intention network
+        super().save(folder)  # the intentions
         (folder / TREES).write_text(self.trees.model_to_string())
 
     def load(self, folder: Path) -> None:

@@ -11,6 +11,7 @@ from rich.table import Table
 from int2ba.database import step
 from int2ba.errors import Int2BaError
 from int2ba.ids import customer_id
+from int2ba.report.grouping import grouped
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
 from int2ba.store.stage_results import Chosen
@@ -33,6 +34,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def show_plan(home: Home, user: str) -> None:
     with read_results(home) as db:
         rows = step(db, "read/plan_of", user_id=customer_id(user))
+        intentions = step(db, "read/intentions")
         if not rows and step(db, "read/customer", user_id=customer_id(user)):
             say(f"The rules leave no item to plan for {user}.")
             return
@@ -40,9 +42,11 @@ def show_plan(home: Home, user: str) -> None:
         raise Int2BaError(f'There is no plan for "{user}": no such customer has bought anything.')
     first = rows[0]
     say(f"Plan for {user} on {first['as_of']} ({first['source']}, {first['model_version']})")
-    table(
-        ["Rank", "Basket", "Item", "Chance", "Why"],
-        (
+    lines: list[Sequence[object]] = []
+    for heading, group in grouped(rows, intentions).items():
+        lines += [[]] if lines else []
+        lines.append(["", "", f"{heading}:"])
+        lines += (
             [
                 row["rank"],
                 "yes" if row["in_basket"] else "",
@@ -50,9 +54,9 @@ def show_plan(home: Home, user: str) -> None:
                 f"{row['probability']:.0%}",
                 row["reason"],
             ]
-            for row in rows
-        ),
-    )
+            for row in group
+        )
+    table(["Rank", "Basket", "Item", "Chance", "Why"], lines)
 
 
 def show_accuracy(chosen: Chosen) -> None:

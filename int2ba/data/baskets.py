@@ -55,11 +55,12 @@ class Baskets(NamedTuple):
     def ordinary(self, baskets: Ints) -> Ints:
         """These, less any as outsize as a test order of the whole catalogue. Such a basket stays in
         its customer's history, but says nothing about what sells, and nothing learns from it."""
-        if not len(baskets):
-            return baskets
+        return baskets[self.sizes(baskets) <= self.largest_ordinary()] if len(baskets) else baskets
+
+    def largest_ordinary(self) -> int:
         sample = np.arange(0, len(self.day), len(self.day) // 10_000 + 1)
         large = np.sort(self.sizes(sample))[99 * (len(sample) - 1) // 100]
-        return baskets[self.sizes(baskets) <= max(NEVER_OUTSIZE, OUTSIZE_TIMES * large)]
+        return max(NEVER_OUTSIZE, OUTSIZE_TIMES * int(large))
 
     def returning(self, first_day: int, last_day: int) -> Ints:
         """The ordinary baskets of these days, both included, but for each customer's first."""

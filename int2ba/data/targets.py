@@ -66,11 +66,17 @@ class Targets:
     def where(self, kept: Flags) -> "Targets":
         return self.take(np.flatnonzero(kept))
 
-    def asked_earlier(self, days: int) -> "Targets":
+    def asked_earlier(self, days: Ints | int) -> "Targets":
         """The same purchases, for plans that are so many days old."""
         asked, day = self.queries, self.day - days
         visits = asked.visits.before(asked.baskets, day)
         return Targets(replace(asked, visits=visits, day=day), self.bought)
+
+    def as_guests(self, is_guest: Flags | bool = True) -> "Targets":
+        """The same purchases, where nothing is known of these customers."""
+        customer, first, end = self.queries.visits
+        visits = Visits(np.where(is_guest, -1, customer), first, np.where(is_guest, first, end))
+        return Targets(replace(self.queries, visits=visits), self.bought)
 
     def with_carts(self, share: Floats | float, random: np.random.Generator) -> "Targets":
         """Moves a random `share` of what was bought into a cart: rounded down, but at least one

@@ -25,9 +25,9 @@ class Way(NamedTuple):
     """How a plan is made. Questions with the same way are planned together."""
 
     stored: bool
-    stranger: bool
+    stranger: bool  # so that the fallback plans
     with_cart: bool
-    with_history: bool
+    own_baskets: bool  # in place of the history's
 
 
 class Question(NamedTuple):
@@ -43,8 +43,10 @@ class Question(NamedTuple):
 
 
 def question(release: Release, request: Request) -> Question:
-    user, today = customer_id(request.user_id), release.run.day
-    customer = release.history.customers.find(user)
+    today, customer, ruled = release.run.day, -1, -1
+    if request.user_id is not None:
+        user = customer_id(request.user_id)
+        customer, ruled = release.history.customers.find(user), release.rules.customers.find(user)
     bought = []
     for basket in request.history:
         if not 0 < day_number(basket.date) <= today + DAYS_AHEAD:
@@ -56,8 +58,9 @@ def question(release: Release, request: Request) -> Question:
         bought += [(day, item) for item in _known_items(release, basket.items).tolist()]
     cart = _known_items(release, request.cart)
     stored = customer >= 0 and request.k <= RANKS and not (len(cart) or bought or request.exclude)
-    ruled, exclude = release.rules.customers.find(user), _known_items(release, request.exclude)
-    way = Way(stored, customer < 0 and not bought, len(cart) > 0, bool(bought))
+    exclude, own_baskets = _known_items(release, request.exclude), customer < 0 or bool(bought)
+    stranger = customer < 0 and not bought and not (len(cart) and release.model.plans_for_guests)
+    way = Way(stored, stranger, len(cart) > 0, own_baskets)
     return Question(request, way, customer, cart, ruled, exclude, bought)
 
 
@@ -84,7 +87,7 @@ def _plans(release: Release, way: Way, questions: list[Question]) -> Plans:
     customers, k = np.array([q.customer for q in questions]), max(q.request.k for q in questions)
     if way.stored:
         return release.plans.of(customers).take(slice(None), k)
-    if way.with_history or way.stranger:
+    if way.own_baskets:
         baskets = _baskets_of(release.history.baskets, questions)
         visits = Visits(customers, baskets.start[:-1], baskets.start[1:])
     else:
@@ -101,7 +104,7 @@ def _plans(release: Release, way: Way, questions: list[Question]) -> Plans:
 
 
 def _known_items(release: Release, ids: list[str]) -> Ints:
-    """An item that has never sold here cannot be planned, and says nothing about the rest."""
+    """An item that the catalogue lacks cannot be planned, and says nothing about the rest."""
     positions = release.item_positions
     return np.array(sorted({positions[item] for item in ids if item in positions}), np.int32)
 

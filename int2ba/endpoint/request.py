@@ -47,7 +47,7 @@ class PastBasket(BaseModel):
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    user_id: Id
+    user_id: Id | None = None  # a guest has none
     k: int = Field(default=20, ge=1, le=MAX_K, strict=True)
     cart: Items = []
     history: list[PastBasket] = Field(default=[], max_length=MAX_BASKETS, fail_fast=True)

@@ -25,15 +25,15 @@ def each_night(
     for day in days:
         if isinstance(model, Learner):
             through = policy.last_day_to_learn(history, day, seen)
-            mode, _ = policy.decide(history, through, seen)
+            mode, _ = policy.decide(history, through, model.fewest_baskets, seen)
             if mode != "none":
                 since = seen.through if seen and mode == "finetune" else None
                 model.fit(TrainingContext(history, through, since, seed))
                 seen = policy.seen_after(mode, through, seen)
             elif seen is None:
                 raise DataError(
-                    f"There are too few baskets before the first night to train {name}. "
-                    "Compare the baselines with --models trend,popular."
+                    f"{name} needs {model.fewest_baskets:,} returning customers' baskets before "
+                    "the first night."
                 )
         yield model
 

@@ -1,6 +1,7 @@
 """Ranks items for past queries, each from what was known the night before its day."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from int2ba.models.interface import Model
 from int2ba.planning.calibration import Calibration, Traits
 from int2ba.planning.plans import NO_ITEM, RANKS
 from int2ba.planning.ranking import Ranked, Ranker, shelf
+from int2ba.planning.rules import Rules
 
 
 class Replay(NamedTuple):
@@ -34,25 +36,25 @@ class Replay(NamedTuple):
         return recall(self.hit, self.targets.sizes, 10)
 
 
-def replay(model: Model, history: History, targets: Targets) -> Replay:
-    return replay_together([(model, targets)], history)[0]
+def replay(model: Model, history: History, targets: Targets, rules: Rules | None = None) -> Replay:
+    return replay_together([(model, targets)], history, rules)[0]
 
 
-def replay_together(trials: Sequence[tuple[Model, Targets]], history: History) -> list[Replay]:
+def replay_together(
+    trials: Sequence[tuple[Model, Targets]], history: History, rules: Rules | None = None
+) -> list[Replay]:
     """Each model on its own targets. They share the work of finding what each day had on sale."""
     shapes = [(len(targets), RANKS) for _, targets in trials]
     lists = [Ranked(np.full(s, NO_ITEM, np.int32), np.zeros(s, np.float32)) for s in shapes]
 
     def rank_day(day: int) -> None:
-        stock = shelf(history, day)
+        stock = shelf(history, day, rules)
+        ranker_of = cache(lambda model: Ranker(model, history, day, stock))
         for (model, targets), ranked in zip(trials, lists, strict=True):
             of_day = np.flatnonzero(targets.day == day)
-            if not len(of_day):
-                continue
-            ranker = Ranker(model, history, day, stock)
             for block in blocks(len(of_day)):
                 rows = of_day[block]
-                ranked.item[rows], ranked.score[rows] = ranker.rank(
+                ranked.item[rows], ranked.score[rows] = ranker_of(model).rank(
                     targets.queries.take(rows), RANKS
                 )
 

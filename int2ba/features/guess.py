@@ -9,6 +9,7 @@ from int2ba.features.trend import SCALE
 
 FEATURES = {
     "guess": "GUESS_SCALE × ((its 2-day + 28-day share) / 3 + its share of their baskets of late)",
+    "paced_guess": "guess × pace, since no habit holds once an item has left the shelf",
 }
 GUESS_SCALE = 10_000
 
@@ -17,3 +18,4 @@ GUESS_SCALE = 10_000
 def finish(row: Record, past: Past) -> None:
     from_shop = np.float32(GUESS_SCALE * (row.share_2 + row.share_28) / (3 * SCALE))
     row.guess = from_shop + GUESS_SCALE * row.days_90 / (past.days_90 + 4)
+    row.paced_guess = row.guess * row.pace

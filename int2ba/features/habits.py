@@ -10,20 +10,18 @@ from int2ba.compute.arrays import Floats, compiled
 from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.lists import ItemLists
 from int2ba.features import category, customer, department, guess, repeat
-from int2ba.features.layout import FEATURES, GROUPS
+from int2ba.features.layout import GROUPS, HABITS
 from int2ba.features.past import Line, Past, seen_from
 from int2ba.features.records import Records, record, records
 from int2ba.features.shop import ShopDay
 
-ROW = record(FEATURES)
+ROW = record(HABITS)
 BY_GROUP = np.dtype((np.record, [(name, record(group)) for name, group in GROUPS.items()]))
 
 
-def habits(baskets: Baskets, visits: Visits, shop: ShopDay, chosen: ItemLists) -> Floats:
-    """(candidates, FEATURES), with the intention group left at zero."""
-    matrix = np.zeros((len(chosen.item), len(FEATURES)), np.float32)
-    _fill(baskets, visits, shop, chosen, records(matrix, ROW), records(matrix, BY_GROUP))
-    return matrix
+def habits(baskets: Baskets, visits: Visits, shop: ShopDay, chosen: ItemLists, out: Floats) -> None:
+    """Fills (candidates, HABITS) zeros, which may be some columns of a wider matrix."""
+    _fill(baskets, visits, shop, chosen, records(out, ROW), records(out, BY_GROUP))
 
 
 @compiled

@@ -3,7 +3,17 @@
 A share is scaled up, so that log1p acts on it as a logarithm.
 """
 
-from int2ba.features import cart, category, customer, department, guess, intention, repeat, trend
+from int2ba.features import (
+    cart,
+    category,
+    customer,
+    department,
+    guess,
+    intention,
+    likeness,
+    repeat,
+    trend,
+)
 
 GROUPS = {
     "trend": trend.FEATURES,
@@ -11,8 +21,10 @@ GROUPS = {
     "repeat": repeat.FEATURES,
     "category": category.FEATURES,
     "department": department.FEATURES,
-    "intention": intention.FEATURES,
     "guess": guess.FEATURES,
 }
-FEATURES = tuple(name for group in GROUPS.values() for name in group)
+HABITS = tuple(name for group in GROUPS.values() for name in group)
+# These need a trained model's intentions.
+SIGNALS = (*intention.FEATURES, *likeness.FEATURES)
 CART = tuple(cart.FEATURES)
+CART_SIGNALS = tuple(f"cart_{name}" for name in likeness.FEATURES)

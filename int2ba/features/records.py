@@ -18,4 +18,4 @@ def record(names: Iterable[str], kind: type = np.float32) -> np.dtype:
 
 def records(matrix: Floats, row: np.dtype) -> Records:
     """The rows of a float32 matrix as records. Writing to one writes to the other."""
-    return matrix.view(row).reshape(-1).view(np.recarray)
+    return matrix.view(row)[:, 0].view(np.recarray)

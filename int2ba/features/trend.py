@@ -2,7 +2,7 @@
 
 A share is of all baskets, times SCALE. "The last n days" are open days, and end on the trend day.
 Rates and ratios start from a few imagined baskets, so that one sale does not make an extreme.
-An item that has not sold has only its category's rise; the rest is zero.
+An item that has not sold has only its category's rise and a pace of 1; the rest is zero.
 """
 
 from typing import NamedTuple
@@ -46,6 +46,7 @@ FEATURES = {
     "price_3": "its price in the last 3 days over the usual one, to the fourth power, up to e²",
     "rise_1": "share_1 over share_7",
     "rise_3": "share_3 over share_ever",
+    "pace": "its sales on the last day over what share_28 promised, allowing for chance; up to 1",
     "streak": "the last days in a row on which it sold more than once, at over twice share_ever",
     "peak": "its best day's share in the last 28 days",
     "share_of_category": "10 × its part of its category's demand; having none is a category too",
@@ -77,6 +78,7 @@ def trends(history: History, today: int) -> Trends:
     category_of_row = np.append(category.take(sold), np.arange(category.max() + 1))
 
     rows = records(np.zeros((len(category_of_row), len(FEATURES)), np.float32), ROW)
+    rows.pace = 1
     days = sales.open_days(today)
     price = _fill(sales, sold, today, days.trend_day, days.before_trend, rows)
 
@@ -151,6 +153,8 @@ def _fill(
         out.days_unsold = open_ago[max(trend_day - sales.day[end - 1], 0)]
         out.rise_1 = (out.share_1 + 4) / (out.share_7 + 4)
         out.rise_3 = (out.share_3 + 2) / (out.share_ever + 2)
+        sold, promised = out.share_1 / per_basket[0], out.share_28 / per_basket[0]
+        out.pace = min((sold + np.sqrt(promised) + 3) / (promised + 3), 1)
         out.price_last = out.price_3 = 1
         if ever[PRICED] > 0:
             priced = end - 1

@@ -48,6 +48,11 @@ class Model(ABC):
         It may ignore carts and exclusions: the planner leaves their items out.
         """
 
+    @property
+    def plans_for_guests(self) -> bool:
+        """Whether it makes use of the cart of someone with no history."""
+        return False
+
     def block(self, customers: int) -> int:
         """How many of that many customers to plan at once."""
         return BLOCK
@@ -60,12 +65,20 @@ class Model(ABC):
         """(items,) the main intention behind each item, or -1, in models that have them."""
         return None
 
+    def intention_names(self) -> dict[int, str]:
+        """Those without one are called after their most telling labels."""
+        return {}
+
 
 class Learner(Model):
     """A model that is trained, and keeps what it has learned in files of its own."""
 
     # Those that it reads, in order. A loaded model has the ones that it was trained with.
     features: tuple[str, ...] = ()
+    fewest_baskets = 1000  # of returning customers in the last year, to be trained at all
+
+    def succeed(self, earlier: Self) -> None:
+        """Before a full training: takes from the live version what users see, and so must last."""
 
     @abstractmethod
     def fit(self, context: TrainingContext) -> None:

@@ -18,16 +18,18 @@ from int2ba.training.process_group import ALONE, ProcessGroup
 class Training:
     history: Path
     manifest: Manifest  # of the version to be made
-    parent: Path | None  # the version to fine-tune
+    live: Path | None  # the version to replace, which is fine-tuned if the manifest has a parent
     device: str
 
     def carry_out(self, group: ProcessGroup = ALONE, progress: Progress = silently) -> Learner:
         device, wanted = torch.device(self.device), self.manifest
-        if self.parent:
-            model = load_learner(self.parent, device)
-            since = day_of(Manifest.read(self.parent).trained_through)
+        if self.live and wanted.parent:
+            model = load_learner(self.live, device)
+            since = day_of(Manifest.read(self.live).trained_through)
         else:
             model, since = new_learner(wanted.model, device), None
+            if self.live:
+                model.succeed(load_learner(self.live, device))
         history, through = History.load(self.history), day_of(wanted.trained_through)
         model.fit(TrainingContext(history, through, since, wanted.seed, progress, group))
         return model

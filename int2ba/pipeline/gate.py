@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Literal
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from int2ba.data.days import day_number
 from int2ba.data.history import History
 from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import paired_gain, reliability
-from int2ba.evaluation.replay import Replay, replay_together
+from int2ba.evaluation.replay import Replay, replay, replay_together
 from int2ba.models.baselines.counting import BuyAgain, Trend
 from int2ba.models.interface import Learner
 from int2ba.models.registry import DEFAULT, FALLBACK, model_class
@@ -23,16 +22,16 @@ from int2ba.settings import Settings
 from int2ba.store.home import Home
 from int2ba.store.kept import live_weights
 from int2ba.store.records import Run, required
-from int2ba.store.stage_results import Bin, Chosen, HeldOut
+from int2ba.store.stage_results import Bin, Chosen, HeldOut, Role
 from int2ba.training.holdout import thinned
 
 log = logging.getLogger(__name__)
 
-MOST_STRANGERS = 2000
-NOISE = 2.0  # standard errors by which a model may trail and still not count as worse
-
-Role = Literal["new", "live", "trend"]
-CALLED: dict[Role, str] = {"new": "the new model", "live": "the live model", "trend": "trend"}
+MOST_STRANGERS, MOST_CARTS = 2000, 600
+COUNTING: tuple[Role, ...] = ("trend", "buy-again")  # each is its model's name too
+CALLED = {"new": "the new model", "live": "the live model"} | {name: name for name in COUNTING}
+# Standard errors by which one may trail a rival of each role, and still not count as worse.
+NOISE = {"live": 2.0} | dict.fromkeys(COUNTING, 1.0)
 
 
 def gate(settings: Settings, run: Run) -> Chosen:
@@ -46,13 +45,14 @@ def gate(settings: Settings, run: Run) -> Chosen:
     offered: dict[Role, str | None] = {
         "new": trained.new_version,
         "live": weights.get(name) if issubclass(model_class(name), Learner) else name,
-        "trend": FALLBACK,
+        **{role: role for role in COUNTING},
     }
     versions = {role: version for role, version in offered.items() if version}
-    judged = list(dict.fromkeys([*versions.values(), BuyAgain.name]))
+    judged = list(dict.fromkeys(versions.values()))
     # A stranger's plan is calibrated on the first baskets of the held-out days' new customers.
     firsts = baskets.ordinary(baskets.start[:-1][baskets.day[baskets.start[:-1]] >= first_day])
-    trials = [(load_version(home.model(version), device), targets) for version in judged]
+    models = {version: load_version(home.model(version), device) for version in judged}
+    trials = [(model, targets) for model in models.values()]
     trials.append((Trend(), Targets.of_visits(baskets, thinned(firsts, MOST_STRANGERS))))
     *played, strangers = replay_together(trials, history)
     replays = dict(zip(judged, played, strict=True))
@@ -61,17 +61,29 @@ def gate(settings: Settings, run: Run) -> Chosen:
     log.info(reason)
 
     version = versions[decision]
-    calibration = replays[version].calibration()
+    calibration = cart_calibration = replays[version].calibration()
+    if models[version].plans_for_guests and len(carts := _with_carts(targets)):
+        cart_calibration = replay(models[version], history, carts).calibration()
     return Chosen(
-        model=FALLBACK if decision == "trend" else name,
+        model=decision if decision in COUNTING else name,
         model_version=version,
-        source=FALLBACK if decision == "trend" else "model",
+        source=decision if decision in COUNTING else "model",
         decision=decision,
         reason=reason,
         weights=weights | {name: version} if decision == "new" else weights,
         calibration=asdict(calibration),
+        cart_calibration=asdict(cart_calibration),
         stranger_calibration=asdict(strangers.calibration()),
         held_out=_held_out(replays, version, calibration) if len(targets) else None,
+    )
+
+
+def _with_carts(targets: Targets) -> Targets:
+    """Some of the latest, partly filled. Every other one is a guest's."""
+    several, random = np.flatnonzero(targets.sizes > 1), np.random.default_rng(0)
+    some = targets.take(several[np.argsort(targets.day[several], stable=True)][-MOST_CARTS:])
+    return some.as_guests(np.arange(len(some)) % 2 == 0).with_carts(
+        random.random(len(some)), random
     )
 
 
@@ -90,20 +102,19 @@ def _held_out(replays: Mapping[str, Replay], version: str, calibration: Calibrat
 
 
 def decide(ndcg: Mapping[Role, Floats], customer: Ints, named: bool) -> tuple[Role, str]:
-    """Prefers new to live to trend, unless the preferred one is worse by more than noise.
+    """The first of `ndcg` plans, unless it is worse than another by more than noise. Then the best.
 
     A model that the user `named` is held only to its own live version.
     """
-    if list(ndcg) == ["trend"]:
-        return "trend", "There is no trained model, so the trend fallback plans."
-    field = [role for role in ndcg if role != "trend" or not named]
-    winner = field[0]
+    own = [role for role in ndcg if role not in COUNTING]
+    field = own if own and named else list(ndcg)
+    winner, preface = field[0], "" if own else "There is no trained model. "
     if not len(customer):
-        return winner, f"There are no held-out baskets to judge by, so {CALLED[winner]} plans."
+        return winner, f"{preface}With no held-out baskets to judge by, {CALLED[winner]} plans."
 
     def is_worse(rival: Role) -> bool:
         gain, error = paired_gain(ndcg[field[0]], ndcg[rival], customer)
-        return gain + NOISE * error < 0
+        return gain + NOISE[rival] * error < 0
 
     verdict = f"{CALLED[winner].capitalize()} plans"
     if beaten_by := [rival for rival in field[1:] if is_worse(rival)]:
@@ -113,4 +124,4 @@ def decide(ndcg: Mapping[Role, Floats], customer: Ints, named: bool) -> tuple[Ro
             f"{CALLED[field[0]].capitalize()} did worse than {rivals}, so {CALLED[winner]} plans"
         )
     figures = ", ".join(f"{role} {values.mean():.3f}" for role, values in ndcg.items())
-    return winner, f"{verdict}. NDCG@10 on {len(customer):,} held-out baskets: {figures}."
+    return winner, f"{preface}{verdict}. NDCG@10 on {len(customer):,} held-out baskets: {figures}."

@@ -48,7 +48,8 @@ def plan(settings: Settings, run: Run, warn: Warn) -> Planned:
             "intention", [intentions_of(release.model, history)]
         )
         items = items.append_column("share", [history.sales.recent_share(days)])
-        save_table(made / folder.item_intentions.name, items)
+        names = {str(n + 1): name for n, name in release.model.intention_names().items()}
+        save_table(made / folder.item_intentions.name, items.replace_schema_metadata(names))
     log.info(
         f"Planned the baskets of {len(sizes):,} customers with {release.chosen.model_version}."
     )

@@ -35,17 +35,22 @@ def train(settings: Settings, run: Run, warn: Warn) -> Trained:
     for fault in faults:
         warn(f"The live weights cannot be used: {fault}")
     version = weights.get(name)
-    live = _seen_by(Manifest.read(home.model(version))) if version else None
+    stored = Manifest.read(home.model(version)) if version else None
+    live = _seen_by(stored) if stored else None
     through = policy.last_day_to_learn(history, run.day, live)
 
     untrained = Trained(mode="none", device=device, held_out_from=day_date(through + 1))
-    if not issubclass(model_class(name), Learner):
+    if not issubclass(kind := model_class(name), Learner):
         return untrained
     if home.live().held and not run.request.lifts_hold:
         warn(HELD)
         return untrained
-    lost = bool(live) and _fine_tuning_lost(home.require_published())
-    mode, why_not = policy.decide(history, through, live, settings.train, lost)
+    is_spent = stored is not None and (
+        set(stored.features) != set(kind.features) or _fine_tuning_lost(home.require_published())
+    )
+    mode, why_not = policy.decide(
+        history, through, kind.fewest_baskets, live, settings.train, is_spent
+    )
     if mode == "none":
         log.info(why_not)
         return untrained
@@ -55,8 +60,8 @@ def train(settings: Settings, run: Run, warn: Warn) -> Trained:
     manifest = Manifest(name, last, fully, parent, settings.seed)
     verb, where = "Fine-tuning" if parent else "Training", "GPU" if device == "cuda" else "CPU"
     log.info(f"{verb} {name} on the {where}, with baskets up to {last}.")
-    start = home.model(parent) if parent else None
-    work = Training(home.folder(run).history, manifest, start, device)
+    earlier = home.model(version) if version else None
+    work = Training(home.folder(run).history, manifest, earlier, device)
     with building(home.model(f"{name}-{run.id}")) as folder:
         if settings.ray.workers:
             on_ray(settings.ray, work, folder, home.ray_log)

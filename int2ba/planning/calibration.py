@@ -28,7 +28,7 @@ class Traits(NamedTuple):
     """What shifts all of a customer's chances at once. Each is (queries,)."""
 
     everyone: Floats  # one
-    log_basket_size: Floats
+    log_basket_size: Floats  # their usual one; for a guest, that of the cart
     log_baskets: Floats
     has_none: Floats
 
@@ -36,6 +36,7 @@ class Traits(NamedTuple):
     def of(cls, queries: Queries) -> Self:
         visits = queries.visits
         count, size = visits.end - visits.first, visits.mean_size(queries.baskets)
+        size = np.where(count > 0, size, queries.carts.sizes.clip(1)) if queries.carts else size
         return cls(np.ones(len(count)), np.log(size), np.log1p(count), 1.0 * (count == 0))
 
 

@@ -20,7 +20,7 @@ from int2ba.planning.rules import Rules
 def intentions_of(model: Model, history: History) -> Ints:
     """(items,) as users see them: from 1, and 0 for none."""
     found = model.intentions(history)
-    return np.zeros(len(history.items), np.int8) if found is None else (found + 1).astype(np.int8)
+    return np.zeros(len(history.items), np.int16) if found is None else (found + 1).astype(np.int16)
 
 
 class BasketPlanner:
@@ -33,20 +33,22 @@ class BasketPlanner:
         model: Model,
         calibration: Calibration,
         rules: Rules | None = None,
+        cart_calibration: Calibration | None = None,
     ):
         self._history, self._rules = history, rules or Rules.none(history)
         self.block = model.block(len(history.customers))
         stock = shelf(history, today, self._rules)
         self._ranker = Ranker(model, history, today, stock)
-        self._calibration = calibration
+        self._calibration, self._with_cart = calibration, cart_calibration or calibration
         self._facts = reasons.shop_facts(history, today, stock.share)
         self._intention = intentions_of(model, history)
 
     def plan(self, queries: Queries, k: int = RANKS) -> Plans:
         """The queries are for this planner's day. They bring their customers' exclusions."""
         ranked, customer = self._ranker.rank(queries, max(k, RANKS)), Traits.of(queries)
-        probability = self._calibration.probability(ranked, customer)
-        size = self._calibration.basket_size(probability[:, :RANKS], customer)
+        calibration = self._with_cart if queries.carts else self._calibration
+        probability = calibration.probability(ranked, customer)
+        size = calibration.basket_size(probability[:, :RANKS], customer)
         return Plans(
             ranked.item,
             probability,

@@ -9,15 +9,16 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from int2ba.atomic import building
-from int2ba.compute.storage import map_table
 from int2ba.data.days import day_date
 from int2ba.data.history import History
 from int2ba.database import connect, step
 from int2ba.report.charts import accuracy_chart, calibration_chart
+from int2ba.report.grouping import Row, grouped
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
 from int2ba.store.records import required
 from int2ba.store.stage_results import Bin
+from int2ba.store.tables import add_intentions
 
 RECENT_RUNS = 10
 CALIBRATION_RUNS = 28
@@ -29,8 +30,7 @@ SHOWN_ROWS, SHOWN_BASKETS, SHOWN_ITEMS = 8, 4, 6
 def write_report(home: Home, file: Path) -> None:
     run, runs = home.require_published(), home.runs()
     with connect() as db:
-        db.register("item_intentions", map_table(home.folder(run).item_intentions))
-        step(db, "publish/intentions")
+        add_intentions(db, home.folder(run))
         step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
         days, intentions = step(db, "read/recent_accuracy"), step(db, "read/intentions")
     scored = filter(None, (record.published for record in runs[-CALIBRATION_RUNS:]))
@@ -51,7 +51,7 @@ def write_report(home: Home, file: Path) -> None:
         calibration_chart=calibration_chart(bins) if bins else None,
         calibration_observed=bool(observed),
         intentions=intentions,
-        examples=_examples(home.folder(run)),
+        examples=_examples(home.folder(run), intentions),
     )
     with building(file.absolute()) as path:
         path.touch(mode=0o600)  # it shows customers' purchases
@@ -66,7 +66,7 @@ def _merged(bins: list[Bin]) -> list[Bin]:
     return [b for b in merged if b.rows >= FEWEST_IN_A_BIN]
 
 
-def _examples(folder: RunFolder) -> list[dict[str, Any]]:
+def _examples(folder: RunFolder, intentions: list[Row]) -> list[dict[str, Any]]:
     history = History.load(folder.history)
     baskets, plans = history.baskets, StoredPlans(folder.plans, len(history.customers))
     by_visits = np.argsort(np.diff(baskets.start), stable=True)
@@ -83,11 +83,14 @@ def _examples(folder: RunFolder) -> list[dict[str, Any]]:
 
     def example(customer: int) -> dict[str, Any]:
         own = range(baskets.start[customer], baskets.start[customer + 1])
+        [plan] = plans.of(np.array([customer])).records(history)
         return {
             "user_id": history.customers[customer],
             "visits": len(own),
             "baskets": [past(basket) for basket in own[::-1][:SHOWN_BASKETS]],
-            "plan": plans.of(np.array([customer])).records(history)[0][:SHOWN_ROWS],
+            "plan": grouped(
+                [row for row in plan if row["in_basket"] or row["rank"] <= SHOWN_ROWS], intentions
+            ),
         }
 
     return [

@@ -3,8 +3,6 @@
 from functools import cached_property
 from typing import Self
 
-import numpy as np
-
 from int2ba.compute.devices import choose_device
 from int2ba.data.history import History
 from int2ba.models.baselines.counting import Trend
@@ -43,17 +41,22 @@ class Release:
 
     @cached_property
     def item_positions(self) -> dict[str, int]:
-        """Of the items that have sold."""
-        sold = np.flatnonzero(self.history.has_sold)
-        return dict(zip(self.history.items.ids.take(sold).to_pylist(), sold.tolist(), strict=True))
+        return {item: position for position, item in enumerate(self.history.items.ids.to_pylist())}
 
     @cached_property
     def planner(self) -> BasketPlanner:
-        calibration = Calibration(**self.chosen.calibration)
-        return BasketPlanner(self.history, self.run.day, self.model, calibration, self.rules)
+        usual, with_cart = self.chosen.calibration, self.chosen.cart_calibration
+        return BasketPlanner(
+            self.history,
+            self.run.day,
+            self.model,
+            Calibration(**usual),
+            self.rules,
+            Calibration(**with_cart or usual),
+        )
 
     @cached_property
     def stranger_planner(self) -> BasketPlanner:
-        """For customers with no basket yet."""
+        """For those of whom the model could know nothing."""
         calibration = Calibration(**self.chosen.stranger_calibration)
         return BasketPlanner(self.history, self.run.day, Trend(), calibration, self.rules)

@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 from int2ba.atomic import building, remove, write_text
-from int2ba.compute.storage import digest, map_table
+from int2ba.compute.storage import digest
 from int2ba.database import new_database, step
 from int2ba.errors import BusyError, DamagedError
 from int2ba.store.home import LIVE, Home
@@ -21,7 +21,8 @@ from int2ba.store.records import Live, Run, Warn, now, required
 
 def build(home: Home, live: Live, run: Run, runs: list[Run]) -> Live:
     """Writes the plans of `run`, and `runs`, to a new file. Returns `live`, pointing at it."""
-    from int2ba.store.plans import plan_rows  # late: `swap_in` needs no compiled code
+    from int2ba.store import tables  # late: `swap_in` needs no compiled code
+    from int2ba.store.plans import plan_rows
 
     made, new = home.folder(run, live), home.root / "results" / "new"
     chosen = required(run.chosen)
@@ -36,10 +37,8 @@ def build(home: Home, live: Live, run: Run, runs: list[Run]) -> Live:
                 source=chosen.source,
                 version=chosen.model_version,
             )
-            db.register("outlook", map_table(made.outlook))
-            db.register("item_intentions", map_table(made.item_intentions))
-            step(db, "publish/customers", as_of=run.as_of)
-            step(db, "publish/intentions")
+            tables.add_items_and_customers(db, made, required(run.as_of))
+            tables.add_intentions(db, made)
             step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
         # The name holds the file's digest, which later tells whether anyone changed it.
         name = f"{run.id}_{now():%H%M%S%f}_{_digest(folder / home.results.name)}"

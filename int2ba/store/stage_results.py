@@ -76,16 +76,20 @@ class HeldOut(Record):
     reliability: list[Bin]
 
 
+Role = Literal["new", "live", "trend", "buy-again"]
+
+
 class Chosen(Record):
     """The model that the gate chose to plan."""
 
     model: str
     model_version: str
     source: str  # "model", or the fallback that plans instead
-    decision: Literal["new", "live", "trend"]
+    decision: Role
     reason: str
     weights: dict[str, str]  # for each model, its last version that passed the gate
     calibration: dict[str, Any]
+    cart_calibration: dict[str, Any] | None = None  # without it, `calibration` serves
     stranger_calibration: dict[str, Any]  # for customers with no basket yet
     held_out: HeldOut | None  # None if those days had no returning customer
 

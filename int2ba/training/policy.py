@@ -7,7 +7,6 @@ from int2ba.errors import UsageError
 from int2ba.training.holdout import last_training_day
 
 FULL_TRAINING_EVERY = 28  # days, under --train auto
-FEWEST_TO_LEARN_FROM = 1000  # returning customers' baskets in the last year
 
 Mode = Literal["full", "finetune", "none"]
 
@@ -33,12 +32,13 @@ def last_day_to_learn(history: History, today: int, live: Seen | None) -> int:
 def decide(
     history: History,
     through: int,
+    fewest_baskets: int,
     live: Seen | None,
     asked: Mode | Literal["auto"] = "auto",
-    fine_tuning_lost: bool = False,
+    is_spent: bool = False,
 ) -> Decision:
-    """`fine_tuning_lost` if the gate turned down the last fine-tuned version."""
-    if len(history.baskets.returning(through - 364, through)) < FEWEST_TO_LEARN_FROM:
+    """`is_spent` if fine-tuning the live weights would be of little use."""
+    if len(history.baskets.returning(through - 364, through)) < fewest_baskets:
         return Decision(
             "none", "There are too few returning customers' baskets to train a model on."
         )
@@ -52,7 +52,7 @@ def decide(
                 "There is no live model to fine-tune. Use --train auto or --train full."
             )
         return Decision("full")
-    is_due = fine_tuning_lost or through - live.fully_through >= FULL_TRAINING_EVERY
+    is_due = is_spent or through - live.fully_through >= FULL_TRAINING_EVERY
     if asked == "full" or (asked == "auto" and is_due):
         return Decision("full")
     if not len(history.baskets.returning(live.through + 1, through)):

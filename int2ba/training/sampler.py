@@ -31,13 +31,13 @@ class Sampler:
         filled = len(self._baskets.returning(through - QUARTER, through)) // FULL_SAMPLE
         self.scale = max(1, min(scale_of(device) * group.size, filled))
 
-    def recent(self, most: int) -> Targets:
-        """Up to `most` visits, times the scale, out of the last year.
+    def recent(self, most: int, days: int = YEAR) -> Targets:
+        """Up to `most` visits, times the scale, out of the last `days`.
 
         Where there are more, they come from fewer, later days, but never from less than a quarter.
         """
         day, through, most = self._baskets.day, self.context.through, most * self.scale
-        found = self._baskets.returning(through - YEAR + 1, through)
+        found = self._baskets.returning(through - days + 1, through)
         if len(found) > most:
             first_day = min(np.partition(day[found], -most)[-most], through - QUARTER)
             found = found[day[found] >= first_day]

@@ -9,7 +9,7 @@ from int2ba.compute.devices import choose_device
 from int2ba.data.days import day_date, day_number
 from int2ba.data.history import History
 from int2ba.data.targets import Targets
-from int2ba.errors import DataError
+from int2ba.errors import DataError, TrainingError
 from int2ba.evaluation.comparison import compare
 from int2ba.evaluation.nightly import replay_nights
 from int2ba.ingest.checks.suites import TABLES
@@ -56,14 +56,25 @@ def evaluate(
     judged = {age: fresh.where(customer_since < fresh.day - age) for age in PLAN_AGES}
     asked = [targets.asked_earlier(age) for age, targets in judged.items()]
 
-    planned = {}
+    planned, left_out = {}, {}
     for name in names:
         log.info(f"Replaying {name}.")
-        planned[name] = replay_nights(name, history, asked, device, settings.seed, progress)
+        try:
+            planned[name] = replay_nights(name, history, asked, device, settings.seed, progress)
+        except (DataError, TrainingError) as error:
+            if name == against:
+                raise
+            left_out[name] = str(error)
+            log.warning(f"{name} is left out: {error}")
     results = [
         {"plan_age": age} | row
         for n, (age, targets) in enumerate(judged.items())
-        for row in compare(targets, {name: planned[name][n] for name in names}, against)
+        for row in compare(targets, {name: planned[name][n] for name in planned}, against)
     ]
     period = {"first_day": str(day_date(first)), "last_day": str(day_date(last))}
-    return period | {"models": names, "against": against, "results": results}
+    return period | {
+        "models": list(planned),
+        "left_out": left_out,
+        "against": against,
+        "results": results,
+    }

@@ -6,5 +6,6 @@ select
     $as_of::date + nullif(days_to_visit, -1) as expected_next_visit,
     basket_size::integer as basket_size,
     baskets::integer as baskets,
-    date '1970-01-01' + last_day as last_visit
+    date '1970-01-01' + last_day as last_visit,
+    intentions
 from outlook;

@@ -11,7 +11,7 @@ SHOP = shop_of(
 )
 FROM_SHOP = (1 / 3 + 2 / 5) / 3
 FROM_HABIT = 0.5 ** (9 / 90) / (0.5 ** (9 / 90) + 0.5 ** (6 / 90) + 4)
-BY_HAND = {"guess": 10_000 * (FROM_SHOP + FROM_HABIT)}
+BY_HAND = dict.fromkeys(("guess", "paced_guess"), 10_000 * (FROM_SHOP + FROM_HABIT))
 
 
 def test_by_hand():
@@ -20,3 +20,14 @@ def test_by_hand():
 
 def test_a_stranger_gets_the_shops_part():
     assert_worked(described(SHOP, "late", 10).loc["milk"], {"guess": 10_000 * FROM_SHOP})
+
+
+def test_a_habit_counts_for_less_once_its_item_stops_selling():
+    days = [
+        (f"c{n}", number, "milk" if number < 9 else "tea")
+        for n in range(40)
+        for number in range(10)
+    ]
+    milk = described(shop_of(*days), "c1", 10).loc["milk"]
+    pace = (0 + 36**0.5 + 3) / (36 + 3)  # nine baskets in ten promised 36 of yesterday's 40
+    assert_worked(milk, {"pace": pace, "paced_guess": pace * milk.guess})

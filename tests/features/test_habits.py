@@ -2,10 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from int2ba.features.habits import habits
 from int2ba.features.shop import shop_day
 from int2ba.models.default.candidates import WIDE, candidates
-from tests.features.tiny import described, ids, on, visit_of
+from tests.features.tiny import described, habits_of, ids, on, visit_of
 from tests.shops import day, history_of
 
 
@@ -30,7 +29,7 @@ def test_a_visit_does_not_depend_on_the_others_in_its_block(history):
 
     def features(customers):
         visits = baskets.next_visits(np.array(customers))
-        return habits(baskets, visits, shop, candidates_for(history, visits, shop))
+        return habits_of(history, visits, shop, candidates_for(history, visits, shop))
 
     together = features(list(range(40)))
     np.testing.assert_array_equal(together, np.vstack([features([n]) for n in range(40)]))

@@ -3,10 +3,11 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from int2ba.features import cart, rhythm
-from int2ba.features.layout import CART, FEATURES, GROUPS
+from int2ba.features import cart, intention, likeness, rhythm
+from int2ba.features.layout import CART, CART_SIGNALS, GROUPS, HABITS, SIGNALS
 
 MEANINGS = GROUPS | {"cart": cart.FEATURES, "rhythm": rhythm.FEATURES | rhythm.BY_DAY}
+MEANINGS |= {"likeness": likeness.FEATURES, "intention": intention.FEATURES | intention.COURSE}
 
 
 @pytest.mark.parametrize("group", MEANINGS)
@@ -17,4 +18,5 @@ def test_every_feature_has_a_meaning_and_a_case_worked_by_hand(group):
 
 
 def test_names_are_unique_since_a_stored_model_picks_its_columns_by_name():
-    assert len({*FEATURES, *CART}) == len(FEATURES) + len(CART)
+    names = (*HABITS, *SIGNALS, *CART, *CART_SIGNALS)
+    assert len(set(names)) == len(names)

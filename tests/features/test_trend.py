@@ -41,6 +41,7 @@ TEA = {
     "price_3": (2 ** (4 / 6) / 2 ** (8 / 10)) ** 4,
     "rise_1": (4000 * 2 / 3 + 4) / (4000 * 7 / 14 + 4),
     "rise_3": (4000 * 6 / 9 + 2) / (4000 * 10 / 50 + 2),
+    "pace": 1,  # test_guess.py has one that fell
     "streak": 2,  # it sold only once on day 37
     "peak": 4000 * 3 / 4,
     "share_of_category": 10 * TEA_DEMAND / (TEA_DEMAND + JAM_DEMAND),
@@ -57,7 +58,7 @@ def test_by_hand():
 
 
 def test_an_item_that_never_sold_has_only_its_categorys_rise():
-    expected = dict.fromkeys(trend.FEATURES, 0) | {"category_rise": TEA["category_rise"]}
+    expected = dict.fromkeys(trend.FEATURES, 0) | {"category_rise": TEA["category_rise"], "pace": 1}
     assert_worked(described(SHOP, "a", 40).loc["honey"], expected)
 
 

@@ -8,7 +8,8 @@ from int2ba.data.days import day_number
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
 from int2ba.features.habits import habits
-from int2ba.features.layout import FEATURES
+from int2ba.features.layout import HABITS
+from int2ba.features.meanings import DIM, Meanings
 from int2ba.features.shop import shop_day
 from tests.shops import day, frame, history_of
 
@@ -48,11 +49,27 @@ def visit_of(history, user, number):
 
 
 def described(history, user, number):
-    """A row of FEATURES for every item of the catalogue."""
+    """A row of HABITS for every item of the catalogue."""
     items = np.arange(len(history.items))
     visits, shop = visit_of(history, user, number), shop_day(history, on(number))
-    matrix = habits(history.baskets, visits, shop, ItemLists.of([items]))
-    return pd.DataFrame(matrix, ids(history, items), FEATURES)
+    matrix = habits_of(history, visits, shop, ItemLists.of([items]))
+    return pd.DataFrame(matrix, ids(history, items), HABITS)
+
+
+def habits_of(history, visits, shop, chosen):
+    matrix = np.zeros((len(chosen.item), 1 + len(HABITS)), np.float32)[:, 1:]  # as the model asks
+    habits(history.baskets, visits, shop, chosen, matrix)
+    return matrix
+
+
+def meanings_of(history, **intentions):
+    """Each intention's items, such as first="milk tea", get a vector unlike the rest."""
+    intention = np.zeros(len(history.items), np.int8)
+    for number, items in enumerate(intentions.values(), 1):
+        intention[listed(history, items).item] = number
+    vector = np.eye(len(intentions) + 1, DIM, dtype=np.float32)
+    vector[:, 0] = 1
+    return Meanings(intention.astype(np.int32), vector, intention, len(intentions))
 
 
 def assert_worked(found, by_hand):

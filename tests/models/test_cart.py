@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 import torch
 
+from int2ba.data.baskets import Visits
 from int2ba.data.days import day_number
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
@@ -33,11 +34,13 @@ def chances():
     model.fit(TrainingContext(history, day_number(day(59))))
     planner = BasketPlanner(history, day_number(day(60)), model, Calibration())
 
-    def given(*cart):
+    def given(*cart, guest=False):
         held = ItemLists(
             np.array([0, len(cart)]), history.items.encode(pa.array(cart, pa.string()))
         )
         asked = Queries.of_customers(history.baskets, np.array([0]), day_number(day(60)))
+        if guest:
+            asked = replace(asked, visits=Visits(*np.array([[-1], [0], [0]])))
         plans = planner.plan(replace(asked, carts=held if cart else None), 50)
         names = history.items.ids.take(plans.item[0]).to_pylist()
         return dict(zip(names, plans.probability[0], strict=True))
@@ -49,6 +52,10 @@ def chances():
 def test_pasta_raises_its_sauce(chances, meal):
     assert chances(f"pasta{meal}")[f"sauce{meal}"] > 3 * chances().get(f"sauce{meal}", 0.1)
     assert next(iter(chances(f"pasta{meal}"))) == f"sauce{meal}"
+
+
+def test_a_guests_cart_counts_too(chances):
+    assert [next(iter(chances(f"pasta{n}", guest=True))) for n in (2, 7)] == ["sauce2", "sauce7"]
 
 
 def test_a_second_milk_is_worth_less(chances):

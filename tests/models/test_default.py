@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pytest
+import safetensors
 import torch
 
 from int2ba.data.days import day_number
@@ -10,13 +11,13 @@ from int2ba.data.targets import Targets
 from int2ba.data.vocabulary import Vocabulary
 from int2ba.errors import Int2BaError
 from int2ba.evaluation.replay import replay
-from int2ba.features.shop import shop_day
+from int2ba.features.layout import CART, CART_SIGNALS, HABITS, SIGNALS
 from int2ba.models.baselines.counting import Trend
-from int2ba.models.default import feature_builder
-from int2ba.models.default.candidates import WIDE
-from int2ba.models.default.chains import IntentionNet
+from int2ba.models.default import feature_builder, starter
 from int2ba.models.default.model import Int2Ba
+from int2ba.models.default.signals import Reading, Signals
 from int2ba.models.manifest import Manifest
+from int2ba.models.papers.intention2basket import Network
 from int2ba.models.tokens import carry_over
 from int2ba.models.versions import load_learner
 from int2ba.training.context import TrainingContext
@@ -33,45 +34,58 @@ def test_it_beats_trend_on_days_that_it_has_not_seen(first_night, history):
     assert ours.ndcg_at_10().mean() > 1.05 * trend.ndcg_at_10().mean()
 
 
-def test_intentions_favour_what_a_customer_goes_on_to_buy(first_night, history):
-    today = day_number(day(90))
-    targets = Targets.of_days(history.baskets, today, today + 9)
-    vectors = live_model(first_night).vectors(history)
-    state = vectors.state(targets.queries, shop_day(history, today + 9), WIDE)
-    theirs = vectors.lift(state, targets.bought)
-    others = vectors.lift(state, targets.bought._replace(item=np.roll(targets.bought.item, 500)))
-    assert np.log(theirs).mean() > np.log(others).mean() + 0.05
-
-
 def test_embeddings_follow_their_tokens_when_the_vocabulary_grows():
     was, now = Vocabulary.of(pa.array(["b", "d"])), Vocabulary.of(pa.array(["a", "b", "c", "d"]))
-    old, new = IntentionNet(np.zeros(2, bool)), IntentionNet(np.zeros(4, bool))
+    old, new = Network(2, 3, True), Network(4, 3, True)
     carry_over(old, was, new, now)
     assert torch.equal(new.tokens[[0, 2, 4]], old.tokens)
-    assert torch.equal(new.read_out.weight, old.read_out.weight)
+    assert torch.equal(new.recognizer.filter.weight, old.recognizer.filter.weight)
 
 
 @pytest.fixture
 def new_features(monkeypatch):
     """As if a later release had put one more before the others, and one more for carts."""
 
-    def widened(matrix):
-        return np.column_stack([np.full(len(matrix), 7, np.float32), matrix])
+    def widened(describe):
+        def fill(chosen, out):
+            out[:, 0] = 7
+            describe(chosen, out[:, 1:])
 
-    def beside_carts(*arguments):
-        chosen, matrix = of_carts(*arguments)
-        return chosen, widened(matrix)
+        return fill
+
+    def read(*arguments, usual=Signals.read):
+        retrieved, *describers = usual(*arguments)
+        return Reading(retrieved, *map(widened, describers))
 
     def arrive():
-        usual, cart = ("new", *feature_builder.FEATURES), ("new_in_cart", *feature_builder.CART)
-        changes = {"FEATURES": usual, "CART": cart, "beside_carts": beside_carts}
-        changes |= {"LIFT": usual.index("lift"), "UNRATED": usual.index("unrated")}
-        for name, value in (changes | {"habits": lambda *a: widened(habits(*a))}).items():
-            monkeypatch.setattr(feature_builder, name, value)
-        monkeypatch.setattr(Int2Ba, "features", (*usual, *cart))
+        usual, cart = ("new", *SIGNALS), ("new_in_cart", *CART_SIGNALS)
+        for name, value in {"features": usual, "cart_features": cart, "read": read}.items():
+            monkeypatch.setattr(Signals, name, value)
+        monkeypatch.setattr(feature_builder, "CART_SIGNALS", cart)
+        monkeypatch.setattr(Int2Ba, "features", (*usual, *HABITS, *CART, *cart))
 
-    habits, of_carts = feature_builder.habits, feature_builder.beside_carts
     return arrive
+
+
+def test_the_shipped_head_plans_well_with_no_tuning_and_takes_new_features(history, new_features):
+    class Untuned(Int2Ba):
+        def learn_heads(self, sampler, plain, with_carts):
+            starter.start(self.net.head, "head", self.net.inputs["head"])
+
+    def replayed():
+        (model := Untuned()).fit(TrainingContext(history, day_number(day(20))))
+        return replay(model, history, targets).ndcg_at_10().mean()
+
+    targets = Targets.of_days(history.baskets, day_number(day(90)), day_number(day(99)))
+    before = replayed()
+    assert before > 1.05 * replay(Trend(), history, targets).ndcg_at_10().mean()
+    new_features()
+    assert replayed() == pytest.approx(before, rel=0.01)
+
+
+def test_the_shipped_heads_credit_their_data():
+    with safetensors.safe_open(starter.FILE, "pt") as file:
+        assert "CC BY 4.0" in file.metadata()["credit"] and "84.51" in file.metadata()["credit"]
 
 
 def test_stored_weights_plan_and_train_on_when_features_are_added(

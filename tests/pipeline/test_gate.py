@@ -26,6 +26,11 @@ from tests.shops import day, frame, query
         ({"new": 0.10, "trend": 0.20}, True, "new"),
         ({"new": 0.05, "live": 0.10, "trend": 0.20}, True, "live"),
         ({"trend": 0.20}, True, "trend"),
+        ({"new": 0.15, "trend": 0.20, "buy-again": 0.25}, False, "buy-again"),
+        ({"new": 0.193, "trend": 0.10, "buy-again": 0.20}, False, "buy-again"),
+        ({"new": 0.193, "live": 0.20, "trend": 0.10}, False, "new"),
+        ({"trend": 0.10, "buy-again": 0.20}, False, "buy-again"),
+        ({"new": 0.10, "trend": 0.15, "buy-again": 0.20}, True, "new"),
     ],
 )
 def test_who_plans(means, named, winner):

@@ -158,9 +158,11 @@ def test_it_rolls_back_and_every_model_in_it_trains_on(old):
         assert run.trained.mode == "finetune"
 
 
-def test_the_next_night_builds_on_it_and_rolls_back_to_before_the_migration(old):
-    run = int2ba.run("transactions.parquet", "items.parquet", as_of=day(95), home=old).run
-    assert run.trained.mode == "finetune" and len(run.published.accuracy) == 4
+@pytest.mark.parametrize(("asked", "mode"), [("finetune", "finetune"), ("auto", "full")])
+def test_the_next_night_builds_on_it_and_rolls_back_to_before_the_migration(old, asked, mode):
+    files = "transactions.parquet", "items.parquet"
+    run = int2ba.run(*files, as_of=day(95), home=old, train=asked).run
+    assert run.trained.mode == mode and len(run.published.accuracy) == 4
     assert query(old, "select count(*) from runs") == [(5,)]
     assert query(old, "select count(*) from customers where user_id = 'c7'") == [(0,)]
     command("rollback", "--home", old)

@@ -27,13 +27,13 @@ FIRST = day_number(day(0))
 )
 def test_when_to_train(history, through, seen, asked, lost, mode):
     live = seen and policy.Seen(FIRST + seen[0], FIRST + seen[1])
-    decision = policy.decide(history, FIRST + through, live, asked, lost)
+    decision = policy.decide(history, FIRST + through, 1000, live, asked, lost)
     assert (decision.mode, bool(decision.why_not)) == (mode, mode == "none")
 
 
 def test_fine_tuning_needs_weights(history):
     with pytest.raises(UsageError, match="no live model"):
-        policy.decide(history, FIRST + 90, None, "finetune")
+        policy.decide(history, FIRST + 90, 1000, None, "finetune")
 
 
 def test_no_day_that_the_weights_have_seen_is_held_out(history):

@@ -1,164 +1,151 @@
-"""The default model: intentions find and rate items; a head weighs that with habit and trend.
+"""The default model: intentions find and describe items, and a head adds habit and trend."""
 
-Embeddings partly memorise the baskets and promotions that they learn from, and a head trained on
-those same baskets trusts them too much. So training walks through the weeks in order: the intention
-network rates a week's baskets for the head before it learns from them, just as it will each night.
-"""
-
+from collections.abc import Callable
 from copy import copy
-from functools import partial
-from typing import Self
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple, Self
 
-import numpy as np
-import pyarrow.compute as pc
 import torch
-from torch import Tensor, nn
 
 from int2ba.compute.arrays import Flags, Ints
 from int2ba.compute.blocks import BLOCK
-from int2ba.compute.devices import BatchSplitter, scale_of
-from int2ba.data.catalogue import ATTRIBUTES
+from int2ba.compute.devices import scale_of
 from int2ba.data.history import History
 from int2ba.data.queries import Queries
 from int2ba.data.targets import Targets
-from int2ba.features.guess import GUESS_SCALE
-from int2ba.features.layout import CART, FEATURES
-from int2ba.features.shop import shop_day
+from int2ba.features.layout import CART, CART_SIGNALS, HABITS, SIGNALS
+from int2ba.features.shop import ShopDay, shop_day
+from int2ba.models.default import rating, starter
 from int2ba.models.default.candidates import NARROW, WIDE
-from int2ba.models.default.chain_training import train_chains
-from int2ba.models.default.chains import IntentionNet
-from int2ba.models.default.examples import Ask, examples_of
+from int2ba.models.default.chains import Chains, train_chains
+from int2ba.models.default.embedding import Sample
+from int2ba.models.default.examples import examples_of
 from int2ba.models.default.feature_builder import FeatureBuilder
 from int2ba.models.default.head import Examples, Head, train_head
-from int2ba.models.default.retrieval import ItemVectors
+from int2ba.models.default.network import Network
+from int2ba.models.default.placing import KINDS
+from int2ba.models.default.signals import Reader, Signals
+from int2ba.models.default.space import IntentionSpace
 from int2ba.models.interface import Scorer, Scores
 from int2ba.models.neural import NeuralModel
-from int2ba.models.tokens import item_rows, item_tokens
+from int2ba.models.tokens import item_rows
 from int2ba.training.context import TrainingContext
 from int2ba.training.sampler import Sampler
 
-KINDS = ("item_id", *ATTRIBUTES)
-FEWEST_SALES = 10  # before an item's id gets an embedding
 FEWEST_BLOCKS, LARGEST_BLOCK = 16, 2048
 
-CHAIN_BASKETS, HEAD_BASKETS, CART_BASKETS = 300_000, 80_000, 15_000
-MOST_STRETCHES = 20  # of a week or more
-UNRATED_SHARE = 0.05  # so that fine-tuning can rehearse days that the intentions already know
-CHAIN_EPOCHS, CHAIN_RATE, CHAIN_FINETUNE_RATE = 2, 5e-3, 2e-3
-HEAD_EPOCHS, HEAD_RATE, HEAD_FINETUNE_RATE = 3, 5e-3, 2e-4
+CHAIN_BASKETS, HEAD_BASKETS, CART_BASKETS = 20_000, 80_000, 15_000
+DAYS = 730  # that those baskets may span
+GUESTS, GUESTS_WITH_CARTS = 0.02, 0.5  # shares of the examples in which the customer is hidden
+# Vectors from few lines remember their very baskets, and the heads would trust them too much. So
+# there, each fold of customers is described with vectors that were learned from the other folds.
+FEW_LINES, FOLDS = 100_000, 3
+EPOCHS, FINETUNE_RATE = 2, 2e-4
+# A shop with fewer baskets than this takes smaller steps away from the shipped heads.
+RATE, FULL_RATE_BASKETS = 5e-3, 15_000
 
 
-class Network(nn.Module):
-    def __init__(self, is_id: Flags, features: tuple[str, ...]) -> None:
-        super().__init__()
-        self._without_cart = len(set(features) - set(CART))
-        self.chains = IntentionNet(is_id)
-        self.head = Head(self._without_cart, offset=1 - np.log(GUESS_SCALE))
-        self.cart_head = Head(len(features) + 1)
+class Bound(NamedTuple):
+    """The intentions on one history's catalogue."""
 
-    def with_score(self, features: Tensor) -> Tensor:
-        """All the features -> those, and the score that each item has without the cart."""
-        score = self.head(features[:, : self._without_cart])
-        return torch.column_stack([features, score.to(features.dtype)])
+    history: History
+    reader: Callable[[ShopDay], Reader]
+    intentions: Callable[[], Ints]
 
 
 class Int2Ba(NeuralModel):
     name = "int2ba"
-    features = (*sorted(FEATURES, key="guess".__eq__), *CART)  # the head corrects its last one
+    features = (*SIGNALS, *HABITS, *CART, *CART_SIGNALS)
+    fewest_baskets = 50
     net: Network
+    space: IntentionSpace | None = None  # None too in weights with a `RatingNet`
     quota = NARROW
-    _bound: tuple[History, Tensor] | None = None
-    _vectors: ItemVectors | None = None
+    _bound: Bound | None = None
+
+    @property
+    def plans_for_guests(self) -> bool:
+        return self.space is not None
 
     def build(self) -> Network:
-        is_id = np.array(pc.starts_with(self.vocabulary.ids, "item_id:"), np.bool_)
-        return Network(is_id, self.features)
+        is_rated = rating.FEATURES[0] in self.features
+        chains = rating.RatingNet(len(self.vocabulary)) if is_rated else Chains()
+        return Network(chains, self.features)
+
+    def succeed(self, earlier: Self) -> None:
+        self.space = earlier.space
 
     def learn(self, context: TrainingContext, sampler: Sampler) -> None:
-        self.grow(item_tokens(context.history, context.through, KINDS, FEWEST_SALES), context)
-        self._bound = None
         if context.since is None:
-            self._train(context, sampler)
-        else:
-            self._finetune(context, sampler)
-
-    def _train(self, context: TrainingContext, sampler: Sampler) -> None:
-        for_chains, for_head = sampler.recent(CHAIN_BASKETS), sampler.recent(HEAD_BASKETS)
-        for_carts = sampler.some_of(
-            for_head.where(for_head.sizes > 1), CART_BASKETS * sampler.scale
-        )
-        first, end = int(for_head.day.min()), context.through + 1
-        count = min(MOST_STRETCHES, -(-(end - first) // 7))
-        edges = np.linspace(first, end, count + 1).astype(int).tolist()
-
-        def during(targets: Targets, stretch: int) -> Targets:
-            return targets.where(np.searchsorted(edges, targets.day, side="right") == stretch)
-
-        examples, with_carts = [], []
-        for stretch in context.progress(range(count + 1), "Learning intentions"):
-            if stretch > 0:
-                vectors, targets = self.vectors(context.history), during(for_head, stretch)
-                skipped = sampler.random.random(len(targets)) < UNRATED_SHARE
-                rated, unrated, carts = examples_of(
-                    sampler,
-                    self.features,
-                    Ask(targets.where(~skipped), vectors),
-                    Ask(targets.where(skipped), None),
-                    Ask(during(for_carts, stretch), vectors, with_carts=True),
-                )
-                examples += [Examples.joined(parts) for parts in (rated, unrated) if parts]
-                with_carts += [Examples.joined(carts)] if carts else []
-            new = during(for_chains, stretch)
-            older = sampler.older(edges[stretch] - 1, 7, len(new))
-            self.learn_intentions(sampler, Targets.joined([new, older]), CHAIN_RATE)
-        self.learn_heads(sampler, Examples.joined(examples), with_carts)
-
-    def _finetune(self, context: TrainingContext, sampler: Sampler) -> None:
+            self.learn_heads(sampler, *self.first_examples(sampler))
+            return
+        if self.space:
+            self._take_up(self.space.refreshed(context.history, context.through))
         new = sampler.unseen()
-        older = sampler.rehearsed(new)
-        asks = Ask(new, self.vectors(context.history)), Ask(older, None)
-        rated, unrated = examples_of(sampler, self.features, *asks)
-        self.tune_head(sampler, Examples.joined(rated + unrated))
-        mixed = Targets.joined([new, sampler.some_of(older, len(new))])
-        self.learn_intentions(sampler, mixed, CHAIN_FINETUNE_RATE)
+        mixed = Targets.joined([new, sampler.rehearsed(new)])
+        [parts] = examples_of(sampler, partial(self.builder, context.history), mixed)
+        self.tune_head(sampler, Examples.joined(parts))
 
-    def learn_intentions(self, sampler: Sampler, targets: Targets, rate: float) -> None:
-        if len(targets):
-            rows = self._rows(sampler.context.history)
-            train_chains(self.net.chains, rows, sampler, targets, CHAIN_EPOCHS, rate)
-            self._vectors = None
+    def first_examples(self, sampler: Sampler, most: int = HEAD_BASKETS) -> list[list[Examples]]:
+        """Learns the intentions, which the features need. -> Examples without and with carts."""
+        history, random = sampler.context.history, sampler.random
+        sample, visits = Sample.of(history, sampler.context.through), sampler.recent(most, DAYS)
+        space = self._take_up(self.learn_space(history, sample, self.space))
+        self.net = Network(chains := Chains(), self.features).to(self.device)
+        train_chains(
+            chains, space.meanings(history), sampler, sampler.some_of(visits, CHAIN_BASKETS)
+        )
 
-    def learn_heads(self, sampler: Sampler, examples: Examples, with_carts: list[Examples]) -> None:
+        carts = sampler.some_of(visits.where(visits.sizes > 1), CART_BASKETS * sampler.scale)
+        carts = carts.with_carts(random.random(len(carts)), random)
+        asked = [(visits, GUESTS), (carts, GUESTS_WITH_CARTS)]
+        folds = FOLDS if sample.held.nnz < FEW_LINES else 1
+        found: list[list[Examples]] = [[], []]
+        for fold in range(folds):
+            apart = copy(self)
+            if folds > 1:
+                others = sample.where(sample.customer % folds != fold)
+                apart._take_up(self.learn_space(history, others, space))
+            own = ((some.where(some.customer % folds == fold), share) for some, share in asked)
+            shown = (some.as_guests(random.random(len(some)) < share) for some, share in own)
+            made = examples_of(sampler, partial(apart.builder, history), *shown)
+            found = [parts + more for parts, more in zip(found, made, strict=True)]
+        return found
+
+    def learn_space(
+        self, history: History, sample: Sample, earlier: IntentionSpace | None
+    ) -> IntentionSpace:
+        return IntentionSpace.learned(history, sample, earlier)
+
+    def learn_heads(
+        self, sampler: Sampler, plain: list[Examples], with_carts: list[Examples]
+    ) -> None:
         def train(head: Head, examples: Examples) -> None:
-            head.standardise_for(examples.features)
-            train_head(head, examples, sampler, HEAD_EPOCHS, HEAD_RATE)
-
-        train(self.net.head, examples)
-        for n, part in enumerate(with_carts):
-            work = partial(self._scored, part.features)
-            with_carts[n] = part._replace(
-                features=BatchSplitter().attempt(len(part.features), work)
+            baskets = len(examples.size) * sampler.context.group.size
+            train_head(
+                head, examples, sampler, EPOCHS, RATE * min(baskets / FULL_RATE_BASKETS, 1) ** 0.5
             )
+
+        for name, inputs in self.net.inputs.items():
+            starter.start(getattr(self.net, name), name, inputs)
+        train(self.net.head, Examples.joined(plain))
         if with_carts:
-            train(self.net.cart_head, Examples.joined(with_carts))
+            train(self.net.cart_head, self.net.scored(with_carts))
 
     def tune_head(self, sampler: Sampler, examples: Examples) -> None:
-        train_head(self.net.head, examples, sampler, 1, HEAD_FINETUNE_RATE)
+        train_head(self.net.head, examples, sampler, 1, FINETUNE_RATE)
 
-    @torch.no_grad()
-    def _scored(self, features: Tensor, pieces: list[slice]) -> Tensor:
-        parts = (features[rows].to(self.device) for rows in pieces or [slice(0)])
-        return torch.cat([self.net.with_score(part).cpu() for part in parts])
+    def builder(self, history: History, today: int, offered: Flags | None = None) -> FeatureBuilder:
+        shop = shop_day(history, today, offered)
+        return FeatureBuilder(history, shop, self.features, self._bound_to(history).reader(shop))
 
     def scorer(self, history: History, today: int, offered: Flags) -> Scorer:
-        shop, vectors = shop_day(history, today, offered), self.vectors(history)
+        builder = self.builder(history, today, offered)
 
         @torch.inference_mode()
         def score(queries: Queries) -> Scores:
             net, carts = self.net, queries.carts
-            quota = WIDE if carts else self.quota
-            builder = FeatureBuilder(history, shop, self.features, vectors, quota)
-            chosen, features = builder.build(queries)
+            chosen, features = builder.build(queries, WIDE if carts else self.quota)
             features = features.to(self.device)
             scores = net.cart_head(net.with_score(features)) if carts else net.head(features)
             return Scores(*chosen, scores.cpu().numpy())
@@ -174,18 +161,39 @@ class Int2Ba(NeuralModel):
         wide.quota = WIDE
         return wide
 
-    def intentions(self, history: History) -> Ints | None:
-        vectors = self.vectors(history)
-        return vectors.intention if vectors else None
+    def intentions(self, history: History) -> Ints:
+        return self._bound_to(history).intentions()
 
-    def vectors(self, history: History) -> ItemVectors | None:
-        rows = self._rows(history)
-        vectors = self._vectors = self._vectors or ItemVectors(self.net.chains, rows)
-        return vectors
+    def intention_names(self) -> dict[int, str]:
+        numbers, names, _ = self.space.titles if self.space else ((), (), 0)
+        return {number - 1: name for number, name in zip(numbers, names, strict=True)}
 
-    def _rows(self, history: History) -> Tensor:
-        """The catalogue's rows in the embedding table. They are kept until the history changes."""
-        if self._bound is None or self._bound[0] is not history:
-            self._vectors = None
-            self._bound = history, self.tensor(item_rows(self.vocabulary, history, KINDS))
-        return self._bound[1]
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        if self.space:
+            self.space.save(folder)
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        if isinstance(self.net.chains, Chains):
+            self._take_up(IntentionSpace.load(folder, self.vocabulary))
+
+    def _take_up(self, space: IntentionSpace) -> IntentionSpace:
+        self.space, self.vocabulary, self._bound = space, space.tokens.vocabulary, None
+        return space
+
+    def _bound_to(self, history: History) -> Bound:
+        """It is kept until the history changes."""
+        if self._bound and self._bound.history is history:
+            return self._bound
+        space, chains = self.space, self.net.chains
+        if isinstance(chains, Chains):
+            assert space
+            meanings = space.meanings(history)
+            reader = partial(Signals, history, meanings, chains)
+            bound = Bound(history, reader, cache(lambda: space.numbers(history, meanings) - 1))
+        else:
+            vectors, main = chains.items(self.tensor(item_rows(self.vocabulary, history, KINDS)))
+            bound = Bound(history, partial(rating.Rating, chains, vectors), lambda: main)
+        self._bound = bound
+        return bound

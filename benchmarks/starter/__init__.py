@@ -1,0 +1,1 @@
+"""Rebuilds the heads that ship with the package."""

@@ -1,0 +1,95 @@
+"""Who has been buying each item, as of one night.
+
+A customer's taste is the mean vector of what they bought. A regression of each item's buyers on
+their tastes then says how much likelier any taste is to want it. It is redone every day from the
+history, so it knows last week's new items, however old the vectors are.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from int2ba.compute.arrays import Floats, Ints, compiled, descending
+from int2ba.data.history import History
+from int2ba.data.queries import Queries
+from int2ba.features.bags import REACH, Bags, bags_of, summed
+from int2ba.features.meanings import Meanings
+from int2ba.features.shop import ShopDay
+from int2ba.features.trend import SCALE
+
+MOST_ITEMS = 4096  # those in most demand
+MOST_LINES = 700_000  # beyond which only some of the customers are read
+IMAGINED_BUYERS = 3  # of no particular taste
+RIDGE = 0.02  # of the mean square of a column
+LATELY = 8  # a power of the bags' weights, which makes them halve in about a week
+
+
+class Audience(NamedTuple):
+    row: Ints  # (items,) in the next two. The last row is for all items beyond MOST_ITEMS.
+    usual: Floats  # (rows, DIM) its product with a taste is the item's lift
+    lately: Floats  # the same, from the latest buyers
+
+
+def audience(history: History, shop: ShopDay, meanings: Meanings) -> Audience:
+    """Reads no basket on or after the shop's day."""
+    baskets, today = history.baskets, shop.today
+    sold = np.flatnonzero(shop.demand)
+    known = sold[descending(shop.demand[sold])[:MOST_ITEMS]]
+    row = np.full(len(shop.demand), len(known), np.int32)
+    row[known] = np.arange(len(known))
+
+    sales, size = history.sales, shop.trends.share_28.sum() / SCALE
+    lines = (
+        size * sales.visitors[(sales.open_day < today) & (sales.open_day >= today - REACH)].sum()
+    )
+    step = int(lines) // MOST_LINES + 1
+    visits = Queries.of_customers(baskets, np.arange(0, len(history.customers), step), today).visits
+    active = (visits.end > visits.first) & (baskets.day[visits.end - 1] >= today - REACH)
+    visits = visits.take(np.flatnonzero(active))
+    bags = bags_of(baskets, visits, today, len(row), baskets.largest_ordinary())
+    tastes = summed(bags, meanings.row, meanings.vector)
+    return Audience(row, *_regressed(bags, tastes, row, len(known) + 1))
+
+
+def _regressed(bags: Bags, tastes: Floats, row: Ints, rows: int) -> Floats:
+    say = 1 / np.sqrt(tastes[:, 0] + 1)  # so that the largest buyers do not drown the rest
+    weighted = torch.from_numpy(tastes * say[:, None])
+    gram = (weighted.T @ torch.from_numpy(tastes)).double()
+    gram.diagonal()[1:] += RIDGE * gram.diagonal()[1:].mean()
+    gram.diagonal().add_(1)
+    sums, totals = _by_item(bags, weighted.numpy(), say, row, rows)
+    lifts = (torch.from_numpy(sums) @ gram.inverse().float()).numpy()
+    share, buyers = (
+        totals[..., :1] / (totals[..., :1].sum(axis=1, keepdims=True) + 1e-9),
+        totals[..., 1:],
+    )
+    trust = buyers / (buyers + IMAGINED_BUYERS)
+    trust[:, -1] = 0
+    lifts *= trust / (share + 1e-9)
+    lifts[..., :1] += 1 - trust
+    return lifts
+
+
+@compiled
+def _by_item(
+    bags: Bags, tastes: Floats, say: Floats, row: Ints, rows: int
+) -> tuple[Floats, Floats]:
+    """For usual and latest buyers: (2, rows, DIM) their tastes, and (2, rows, 2) their say and
+    number, each summed."""
+    sums = np.zeros((2, rows, tastes.shape[1]), np.float32)
+    totals = np.zeros((2, rows, 2), np.float32)
+    for bag in range(len(tastes)):
+        taste = tastes[bag]
+        for n in range(bags.start[bag], bags.start[bag + 1]):
+            item, weight = row[bags.item[n]], bags.weight[n]
+            for kind in range(2):
+                if weight < 0.02:
+                    break
+                total = sums[kind, item]
+                for column in range(len(taste)):
+                    total[column] += weight * taste[column]
+                totals[kind, item, 0] += weight * say[bag]
+                totals[kind, item, 1] += weight
+                weight = weight**LATELY
+    return sums, totals

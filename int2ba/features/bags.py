@@ -1,0 +1,58 @@
+"""The distinct items that speak for a query, each with a weight: a customer's own, or a cart's."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from int2ba.compute.arrays import Floats, Ints, compiled
+from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.lists import ItemLists
+from int2ba.features.past import halved
+
+HALF_LIFE = 60  # days since the latest purchase of the item
+REACH = 150  # days before the customer's latest basket
+
+
+class Bags(NamedTuple):
+    start: Ints
+    item: Ints
+    weight: Floats
+
+    @classmethod
+    def of_carts(cls, carts: ItemLists) -> "Bags":
+        return cls(*carts, np.ones(len(carts.item), np.float32))
+
+
+@compiled
+def bags_of(baskets: Baskets, visits: Visits, today: int, items: int, largest: int) -> Bags:
+    """A basket with more than `largest` lines is passed over."""
+    count = len(visits.first)
+    most = (baskets.line_start[visits.end] - baskets.line_start[visits.first]).sum() + 1
+    start, seen_by = np.zeros(count + 1, np.int64), np.full(items, -1, np.int32)
+    item, weight = np.empty(most, np.int32), np.empty(most, np.float32)
+    end = 0
+    for visit in range(count):
+        for basket in range(visits.end[visit] - 1, visits.first[visit] - 1, -1):
+            if baskets.day[visits.end[visit] - 1] - baskets.day[basket] > REACH:
+                break
+            first, last = baskets.line_start[basket], baskets.line_start[basket + 1]
+            worth = halved((today - baskets.day[basket]) / HALF_LIFE)
+            for line in range(first, last if last - first <= largest else first):
+                item[end], weight[end] = baskets.item[line], worth
+                end += seen_by[baskets.item[line]] != visit
+                seen_by[baskets.item[line]] = visit
+        start[visit + 1] = end
+    return Bags(start, item[:end], weight[:end])
+
+
+@compiled
+def summed(bags: Bags, row: Ints, vectors: Floats) -> Floats:
+    """(bags, width) the items' vectors, times their weights."""
+    sums = np.zeros((len(bags.start) - 1, vectors.shape[1]), np.float32)
+    for bag in range(len(sums)):
+        total = sums[bag]
+        for n in range(bags.start[bag], bags.start[bag + 1]):
+            vector, weight = vectors[row[bags.item[n]]], bags.weight[n]
+            for column in range(len(total)):
+                total[column] += weight * vector[column]
+    return sums
