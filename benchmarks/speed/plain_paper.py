@@ -1,6 +1,7 @@
 """Intention2Basket's equations as one would first write them: padded batches and dense Adam.
 
-It sees the same baskets in the same batches as `int2ba-paper`, and is only there to be timed.
+It sees the same baskets in the same batches as `int2ba-paper`, starts and draws its contrasts in
+the same way, and is only there to be timed.
 """
 
 import numpy as np
@@ -10,14 +11,17 @@ from torch import Tensor, cat, nn
 from int2ba.compute.arrays import Ints, row_numbers
 from int2ba.data.lists import ItemLists
 from int2ba.data.targets import Targets
+from int2ba.models.papers.contrast import Contrasts
 from int2ba.models.papers.intention2basket import (
     DIM,
     MARGIN,
     RATE,
+    SCALE,
     TEMPERATURE,
     Intention2Basket,
 )
-from int2ba.models.papers.sequence import Known
+from int2ba.models.papers.sequence import ECHO, MEMORY, Known
+from int2ba.training.loop import falling
 from int2ba.training.sampler import Sampler
 
 
@@ -25,11 +29,14 @@ class PlainNetwork(nn.Module):
     def __init__(self, items: int, intentions: int) -> None:
         super().__init__()
         self.items = nn.Embedding(items + 1, DIM, padding_idx=0)
-        with torch.no_grad():
-            self.items.weight *= 0.01
         self.filter = nn.Linear(DIM, intentions, bias=False)
         self.reset, self.keep, self.influence = (nn.Linear(2 * DIM, DIM) for _ in range(3))
         self.attention, self.candidate = nn.Linear(DIM, 1), nn.Linear(3 * DIM, DIM)
+        with torch.no_grad():
+            self.items.weight *= SCALE
+            self.filter.weight *= SCALE
+            self.keep.bias += MEMORY
+            self.candidate.weight[:, 2 * DIM :] = ECHO * torch.eye(DIM)
 
     def actions(self, baskets: Tensor) -> Tensor:
         """(n, items), padded with zero -> (n, intentions, DIM). Eqs. 1 and 2."""
@@ -64,14 +71,18 @@ class PlainPaper(Intention2Basket):
     ) -> None:
         net = PlainNetwork(len(known.items), self.intention_count)
         optimiser = torch.optim.Adam(net.parameters(), RATE)
-        for chosen in batches:
-            batch = targets.take(chosen)
+        sold = known.renumbered(targets.bought).item
+        contrasts = Contrasts(sold, len(known.items), sampler.own_random)
+        for chosen, rate in zip(batches, falling(RATE, len(batches)), strict=True):
+            batch, pool = targets.take(chosen), contrasts.pool()
             seen, real = known.past(batch.queries, self.window)
-            true = _padded(known.renumbered(batch.bought))
-            false = torch.randint_like(true, 1, len(known.items) + 1) * (true > 0)
+            true = known.renumbered(batch.bought)
             past = net.actions(_padded(seen)).unflatten(0, real.shape)
-            state = net(past, torch.from_numpy(real))
-            worse_by = ((net.actions(false) - net.actions(true)) * state).sum(dim=(1, 2))
+            state = net(past, torch.from_numpy(real)).flatten(1)
+            pooled = net.actions(torch.from_numpy(pool.item + 1)[:, None]).flatten(1)
+            other = contrasts.utilities(pool, state @ pooled.T, true.sizes)
+            bought = (net.actions(_padded(true)).flatten(1) * state).sum(dim=1, keepdim=True)
+            optimiser.param_groups[0]["lr"] = rate
             optimiser.zero_grad()
-            (MARGIN + worse_by).relu().mean().backward()
+            (MARGIN + other - bought).relu().mean().backward()
             optimiser.step()

@@ -12,7 +12,7 @@ from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
 from int2ba.data.targets import Targets
 from int2ba.models.interface import Scorer, Scores
-from int2ba.models.papers.sequence import Known, SequenceModel, listed
+from int2ba.models.papers.sequence import ECHO, MEMORY, Known, SequenceModel, listed
 from int2ba.models.tokens import UNKNOWN, named
 from int2ba.training.context import TrainingContext
 from int2ba.training.loop import train_loop
@@ -35,6 +35,9 @@ class Network(nn.Module):
             nn.Parameter(0.1 * torch.randn(tokens + 1, DIM)) if attentive else None
         )
         self.lstm = nn.LSTM(DIM, DIM, batch_first=True)
+        with torch.no_grad():  # torch's gates are in the order: input, forget, candidate, output
+            self.lstm.get_parameter("bias_ih_l0")[DIM : 2 * DIM] += MEMORY
+            self.lstm.get_parameter("weight_ih_l0")[2 * DIM : 3 * DIM] = ECHO * torch.eye(DIM)
 
     def factor(self, table: Tensor, rows: Tensor) -> Tensor:
         return 1 + functional.embedding(rows, table) * (rows != UNKNOWN)[:, None]
@@ -72,7 +75,11 @@ class Network(nn.Module):
 
 
 def weighted_cross_entropy(logits: Tensor, row: Tensor, item: Tensor) -> Tensor:
-    """Eq. 8 over the softmax of eq. 7, summed over all items. (`row`, `item`) were bought."""
+    """Eq. 8 over the softmax of eq. 7, summed over all items. (`row`, `item`) were bought.
+
+    The softmax leaves the weight next to no effect. A sigmoid for each item, under which it would
+    have one, ranked a third worse on validation days.
+    """
     log_chance = logits.log_softmax(dim=1)
     log_miss = torch.log1p(-log_chance.exp().clamp(max=1 - 1e-6))
     bought = (POSITIVE_WEIGHT * log_chance[row, item] - log_miss[row, item]).sum()

@@ -1,5 +1,8 @@
 """Intention2Basket as published (Wang et al., IJCAI 2020), and its three ablations."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -13,7 +16,8 @@ from int2ba.data.targets import Targets
 from int2ba.models.intentions import CoupledIntentionUnit, IntentionRecognizer, run_chains
 from int2ba.models.interface import Scorer, Scores
 from int2ba.models.papers.beam import plan_baskets
-from int2ba.models.papers.sequence import Known, SequenceModel, listed
+from int2ba.models.papers.contrast import Contrasts
+from int2ba.models.papers.sequence import ECHO, MEMORY, Known, SequenceModel, listed
 from int2ba.training.loop import falling, train_loop
 from int2ba.training.sampler import Sampler
 
@@ -21,16 +25,23 @@ DIM = 100
 TEMPERATURE = 0.01
 MARGIN = 3.0
 RATE = 0.001
+SCALE = 0.1  # of fresh embeddings: a length of one, which tells items apart from the first step
 CANDIDATES = 100  # H. The best H of an intention's best L = 1,000 are just its best H.
+SETTINGS = "settings.json"
+UNSTATED_WINDOW = 4  # of weights that were saved without settings
 
 
 class Network(nn.Module):
     def __init__(self, tokens: int, intentions: int, coupled: bool) -> None:
         super().__init__()
         self.intentions = intentions
-        self.tokens = nn.Parameter(0.01 * torch.randn(tokens + 1, DIM))
+        self.tokens = nn.Parameter(SCALE * torch.randn(tokens + 1, DIM))
         self.recognizer = IntentionRecognizer(DIM, intentions, TEMPERATURE)
         self.unit = CoupledIntentionUnit(DIM, DIM, coupled)
+        with torch.no_grad():
+            self.recognizer.filter.weight *= SCALE  # or the cold softmax would start saturated
+            self.unit.from_action.bias[DIM : 2 * DIM] += MEMORY  # b_z
+            self.unit.from_action.weight[2 * DIM :] = ECHO * torch.eye(DIM)  # of W_o
 
     def actions(self, items: Tensor, bags: ItemLists) -> Tensor:
         """(n, DIM) embeddings, which the bags point into -> (bags, intentions * DIM). Eq. 2."""
@@ -58,9 +69,9 @@ class Network(nn.Module):
 class Intention2Basket(SequenceModel):
     name = "int2ba-paper"
     net: Network
-    window = 4
+    window = 8
     batch = 50
-    epochs = 5
+    epochs = 3
     intention_count = 3
     coupled = True
     plans_by_search = True
@@ -69,28 +80,40 @@ class Intention2Basket(SequenceModel):
     def build(self) -> Network:
         return Network(len(self.vocabulary), self.intention_count, self.coupled)
 
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        (folder / SETTINGS).write_text(json.dumps({"window": self.window}))
+
+    def load(self, folder: Path) -> None:
+        """Weights keep the window that they were trained with."""
+        super().load(folder)
+        file = folder / SETTINGS
+        self.window = json.loads(file.read_bytes())["window"] if file.exists() else UNSTATED_WINDOW
+
     def train_on(
         self, sampler: Sampler, known: Known, targets: Targets, batches: list[Ints]
     ) -> None:
         context, net = sampler.context, self.net
+        sold = known.renumbered(targets.bought).item
+        contrasts = Contrasts(sold, len(known.items), sampler.own_random)
 
         def loss(chosen: Ints) -> Tensor:
-            """Eq. 13. The contrasting basket has as many items, drawn evenly from all."""
-            batch = targets.take(chosen)
+            """Eq. 13, for each true basket and each of its contrasts."""
+            batch, pool = targets.take(chosen), contrasts.pool()
             seen, real = known.past(batch.queries, self.window)
             true = known.renumbered(batch.bought)
-            false = sampler.own_random.integers(len(known.items), size=len(true.item))
-            used, item = np.unique(
-                np.concatenate([seen.item, true.item, false]), return_inverse=True
-            )
-            ends = true.start[1:] + len(seen.item)
-            bags = ItemLists(np.concatenate([seen.start, ends, ends + len(false)]), item)
+            start, lines = ItemLists.joined([seen, true])
+            used, item = np.unique(np.concatenate([lines, pool.item]), return_inverse=True)
             # A batch touches few embeddings, so only those get a gradient and a step.
             embedded = functional.embedding(
                 known.rows[self.tensor(used), 0], net.tokens, sparse=True
             )
-            past, bought, other = net.actions(embedded, bags).split([real.size, *[len(chosen)] * 2])
-            return (MARGIN + ((other - bought) * net(past, real)).sum(dim=1)).relu().mean()
+            actions = net.actions(embedded, ItemLists(start, item[: len(lines)]))
+            past, bought = actions.split([real.size, len(chosen)])
+            state = net(past, real)
+            pooled = embedded.index_select(0, self.tensor(item[len(lines) :]))
+            other = contrasts.utilities(pool, state @ net.recognizer.split(pooled).T, true.sizes)
+            return (MARGIN + other - (bought * state).sum(dim=1, keepdim=True)).relu().mean()
 
         work = context.progress(batches, f"Training {self.name}")
         train_loop(net, loss, work, falling(RATE, len(batches)), group=context.group)

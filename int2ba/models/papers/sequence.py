@@ -24,6 +24,11 @@ from int2ba.training.sampler import Sampler
 FEWEST_SALES = 10  # both papers drop rarer items
 FEWEST_STEPS = 300
 LISTED = 120
+# Neither paper says how its weights start. Ours start as a slowly fading sum of the baskets, so an
+# item that was bought rates highly at once. From a random start, they learn mostly best sellers.
+# Both values were chosen on validation days.
+ECHO = 3.0  # times the identity: from a basket to the candidate state
+MEMORY = 2.0  # added to the bias of the gate that keeps the old state
 
 
 class Known(NamedTuple):
