@@ -1,13 +1,17 @@
-"""The two papers' own Ta-Feng protocols, with the published figures beside ours.
+"""The published models: on their papers' own Ta-Feng protocols, and on a fortnight of any shop.
 
-    python -m benchmarks.papers FOLDER intention2basket|anam [--validation]
+    python -m benchmarks.papers FOLDER intention2basket|anam [--validation] [--models NAME...]
+    python -m benchmarks.papers FOLDER fortnight --start 2017-12-04 [--models NAME...]
 
-Test baskets are hidden from training and from the shop's sales figures. See docs/benchmarks.md for
-what the papers leave open.
+A protocol's test baskets are hidden from training and from the shop's sales figures. Each model is
+fitted once, and ranks all items and then sampled ones. "Swapped" is NDCG when each basket is
+planned from another customer's history. See docs/papers.md for what the papers leave open.
 """
 
 import argparse
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,13 +22,19 @@ from benchmarks.data import load_history
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
 from int2ba.compute.arrays import Flags, Ints, row_numbers
+from int2ba.data.days import day_number
 from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
 from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import f1, ndcg, recall
 from int2ba.evaluation.replay import replay
+from int2ba.models.interface import Model
 from int2ba.models.papers.intention2basket import Intention2Basket
+from int2ba.training.holdout import last_training_day
 
 FEWEST = 10  # purchases of an item, and for ANAM of a customer
+NEGATIVES = 1000
+FORTNIGHT_MODELS = ["int2ba-paper", "anam", "popular"]
 
 
 def filtered(history: History, fewest_lines: int, fewest_baskets: int) -> History:
@@ -61,6 +71,29 @@ def last_month_sample(history: History) -> tuple[Ints, Ints]:
 def last_baskets(history: History) -> tuple[Ints, Ints]:
     """(test, validation): each customer's last basket, and the one before."""
     return history.baskets.start[1:] - 1, history.baskets.start[1:] - 2
+
+
+def among_sampled(targets: Targets, items: int, negatives: int = NEGATIVES) -> Targets:
+    """Each query ranks only what was bought and so many other items, drawn evenly."""
+    random = np.random.default_rng(0)
+
+    def given(bought: Ints) -> Ints:
+        drawn = random.choice(items, min(items, negatives + len(bought)), replace=False)
+        return np.union1d(bought, drawn[~np.isin(drawn, bought)][:negatives])
+
+    baskets = np.split(targets.bought.item, targets.bought.start[1:-1])
+    among = ItemLists.of([given(bought) for bought in baskets])
+    return Targets(replace(targets.queries, among=among), targets.bought)
+
+
+def swapped(targets: Targets) -> Targets:
+    """Each basket is asked about as another visitor of its day, unless it was the only one."""
+    random, other = np.random.default_rng(0), np.arange(len(targets))
+    for day in np.unique(targets.day):
+        ring = random.permutation(np.flatnonzero(targets.day == day))
+        other[ring] = np.roll(ring, 1)
+    asked = targets.queries
+    return Targets(replace(asked, visits=asked.visits.take(other)), targets.bought)
 
 
 class Protocol(NamedTuple):
@@ -114,37 +147,76 @@ def measures(hit: Flags, sizes: Ints, k: int) -> list[float]:
     ]
 
 
-def run(history: History, protocol: Protocol, name: str, validating: bool) -> Iterator[float]:
+def protocol_rows(
+    history: History, protocol: Protocol, names: list[str], validating: bool
+) -> Iterator[list[object]]:
     test, validation = protocol.split(history)
     hidden = np.union1d(test, validation) if validating else test
     shown = history.only(~np.isin(np.arange(len(history.baskets.day)), hidden))
-    model = fitted(name, shown, int(history.baskets.day.max()))
     targets = Targets.of_visits(history.baskets, validation if validating else test)
-    for k in protocol.cuts:
-        if isinstance(model, Intention2Basket):
-            model.basket_size = k
-        yield from measures(replay(model, shown, targets).hit, targets.sizes, k)
+    sampled = among_sampled(targets, len(history.items))
+
+    def figures(model: Model, asked: Targets) -> Iterator[float]:
+        for k in protocol.cuts:
+            if isinstance(model, Intention2Basket):
+                model.basket_size = k
+            yield from measures(replay(model, shown, asked).hit, asked.sizes, k)
+        hit = replay(model, shown, swapped(asked)).hit
+        yield float(ndcg(hit, asked.sizes, protocol.cuts[-1]).mean())
+
+    for name in names:
+        model = fitted(name, shown, int(history.baskets.day.max()))
+        yield [name, "all items", *figures(model, targets), protocol.published.get(name, "")]
+        yield [name, f"{NEGATIVES:,} negatives", *figures(model, sampled), ""]
+
+
+def print_protocol(
+    history: History, protocol: Protocol, names: list[str], validating: bool
+) -> None:
+    history = filtered(history, protocol.fewest_lines, protocol.fewest_baskets)
+    print(
+        f"{len(history.customers):,} customers, {len(history.baskets.day):,} baskets, "
+        f"{len(history.items):,} items"
+    )
+    columns = [f"{measure}@{k}" for k in protocol.cuts for measure in MEASURES]
+    print_table(
+        ["Model", "Among", *columns, f"Swapped@{protocol.cuts[-1]}", "Published, on other data"],
+        protocol_rows(history, protocol, names, validating),
+    )
+
+
+def print_fortnight(history: History, first: int, names: list[str]) -> None:
+    """Fitted and judged as in `benchmarks.accuracy`."""
+    targets = Targets.of_days(history.baskets, first, first + 13)
+
+    def row(name: str) -> list[object]:
+        model = fitted(name, history, last_training_day(history, first))
+        own, others = (replay(model, history, asked) for asked in (targets, swapped(targets)))
+        f1_at_5 = f1(own.hit, targets.sizes, 5)
+        figures = own.ndcg_at_10(), own.recall_at_10(), f1_at_5, others.ndcg_at_10()
+        return [name, *(float(figure.mean()) for figure in figures)]
+
+    print_table(["Model", "NDCG@10", "Recall@10", "F1@5", "Swapped@10"], map(row, names))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("protocol", choices=PROTOCOLS)
-    parser.add_argument("--validation", action="store_true")
+    commands = parser.add_subparsers(dest="protocol", required=True)
+    for name, protocol in PROTOCOLS.items():
+        command = commands.add_parser(name)
+        command.add_argument("--validation", action="store_true")
+        command.add_argument("--models", nargs="+", default=list(protocol.published))
+    command = commands.add_parser("fortnight")
+    command.add_argument("--start", type=date.fromisoformat, required=True)
+    command.add_argument("--models", nargs="+", default=FORTNIGHT_MODELS)
     arguments = parser.parse_args()
-    protocol = PROTOCOLS[arguments.protocol]
-    history = filtered(load_history(arguments.folder), *protocol[:2])
-    print(
-        f"{len(history.customers):,} customers, {len(history.baskets.day):,} baskets, "
-        f"{len(history.items):,} items"
-    )
-    print_table(
-        ["Model", *(f"{measure}@{k}" for k in protocol.cuts for measure in MEASURES), "Published"],
-        (
-            [name, *run(history, protocol, name, arguments.validation), theirs]
-            for name, theirs in protocol.published.items()
-        ),
-    )
+    history = load_history(arguments.folder)
+    if arguments.protocol in PROTOCOLS:
+        protocol = PROTOCOLS[arguments.protocol]
+        print_protocol(history, protocol, arguments.models, arguments.validation)
+    else:
+        print_fortnight(history, day_number(arguments.start), arguments.models)
 
 
 if __name__ == "__main__":
