@@ -73,12 +73,12 @@ def last_baskets(history: History) -> tuple[Ints, Ints]:
     return history.baskets.start[1:] - 1, history.baskets.start[1:] - 2
 
 
-def among_sampled(targets: Targets, items: int, negatives: int = NEGATIVES) -> Targets:
-    """Each query ranks only what was bought and so many other items, drawn evenly."""
+def among_sampled(targets: Targets, items: Ints, negatives: int = NEGATIVES) -> Targets:
+    """Each query ranks only what was bought and so many others of `items`, drawn evenly."""
     random = np.random.default_rng(0)
 
     def given(bought: Ints) -> Ints:
-        drawn = random.choice(items, min(items, negatives + len(bought)), replace=False)
+        drawn = random.choice(items, min(len(items), negatives + len(bought)), replace=False)
         return np.union1d(bought, drawn[~np.isin(drawn, bought)][:negatives])
 
     baskets = np.split(targets.bought.item, targets.bought.start[1:-1])
@@ -154,7 +154,8 @@ def protocol_rows(
     hidden = np.union1d(test, validation) if validating else test
     shown = history.only(~np.isin(np.arange(len(history.baskets.day)), hidden))
     targets = Targets.of_visits(history.baskets, validation if validating else test)
-    sampled = among_sampled(targets, len(history.items))
+    # The catalogue still lists the items that were filtered out, which would be easy negatives.
+    sampled = among_sampled(targets, np.flatnonzero(history.has_sold))
 
     def figures(model: Model, asked: Targets) -> Iterator[float]:
         for k in protocol.cuts:
@@ -176,11 +177,11 @@ def print_protocol(
     history = filtered(history, protocol.fewest_lines, protocol.fewest_baskets)
     print(
         f"{len(history.customers):,} customers, {len(history.baskets.day):,} baskets, "
-        f"{len(history.items):,} items"
+        f"{history.has_sold.sum():,} items"
     )
     columns = [f"{measure}@{k}" for k in protocol.cuts for measure in MEASURES]
     print_table(
-        ["Model", "Among", *columns, f"Swapped@{protocol.cuts[-1]}", "Published, on other data"],
+        ["Model", "Among", *columns, f"Swapped@{protocol.cuts[-1]}", "Published, on their split"],
         protocol_rows(history, protocol, names, validating),
     )
 

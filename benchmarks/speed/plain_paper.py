@@ -35,7 +35,7 @@ class PlainNetwork(nn.Module):
         with torch.no_grad():
             self.items.weight *= SCALE
             self.filter.weight *= SCALE
-            self.keep.bias += MEMORY
+            self.keep.bias.add_(MEMORY)
             self.candidate.weight[:, 2 * DIM :] = ECHO * torch.eye(DIM)
 
     def actions(self, baskets: Tensor) -> Tensor:

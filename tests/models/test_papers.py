@@ -82,7 +82,7 @@ def test_contrasts_follow_each_visits_own_softmax_whatever_sold():
 
 @pytest.mark.parametrize("negatives", [20, 1000])
 def test_sampled_negatives_join_all_that_was_bought(history, targets, negatives):
-    among = among_sampled(targets, len(history.items), negatives).queries.among
+    among = among_sampled(targets, np.arange(len(history.items)), negatives).queries.among
     lists = among.item.reshape(len(targets), min(5 + negatives, len(history.items)))
     assert (np.diff(lists) > 0).all() and len(np.unique(lists)) == len(history.items)
     assert (targets.hits(lists).sum(axis=1) == targets.sizes).all()
