@@ -54,7 +54,10 @@ def gate(settings: Settings, run: Run) -> Chosen:
     models = {version: load_version(home.model(version), device) for version in judged}
     trials = [(model, targets) for model in models.values()]
     trials.append((Trend(), Targets.of_visits(baskets, thinned(firsts, MOST_STRANGERS))))
-    *played, strangers = replay_together(trials, history)
+    # The likely winner tries some carts in the same pass, which has each day set up already.
+    carts, favourite = _with_carts(targets), models[judged[0]]
+    trials.append((favourite, carts.where(np.full(len(carts), favourite.plans_for_guests))))
+    *played, strangers, with_carts = replay_together(trials, history)
     replays = dict(zip(judged, played, strict=True))
     ndcg = {role: replays[version].ndcg_at_10() for role, version in versions.items()}
     decision, reason = decide(ndcg, targets.customer, named=bool(settings.model))
@@ -62,8 +65,9 @@ def gate(settings: Settings, run: Run) -> Chosen:
 
     version = versions[decision]
     calibration = cart_calibration = replays[version].calibration()
-    if models[version].plans_for_guests and len(carts := _with_carts(targets)):
-        cart_calibration = replay(models[version], history, carts).calibration()
+    if (model := models[version]).plans_for_guests and len(carts):
+        tried = with_carts if model is favourite else replay(model, history, carts)
+        cart_calibration = tried.calibration()
     return Chosen(
         model=decision if decision in COUNTING else name,
         model_version=version,

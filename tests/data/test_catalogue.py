@@ -19,7 +19,8 @@ def test_items_that_never_sold_are_kept_and_change_nothing(first_night, shop, tm
     for sql in ("from next_baskets", "from intentions", "select items from runs"):
         assert query(tmp_path / "home", sql) == query(first_night, sql)
     planner = int2ba.load("home")
-    assert planner.plan("c1", cart=["0 first"]).equals(planner.plan("c1"))
+    assert "0 first" not in set(planner.plan("c1", k=100).item_id)
+    assert planner.plan("c1", cart=["not listed"]).equals(planner.plan("c1"))
 
 
 def test_an_item_seen_only_on_later_days_does_not_exist_yet(tmp_path):

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,9 +9,10 @@ from int2ba.data.days import day_number
 from int2ba.data.targets import Targets
 from int2ba.evaluation.replay import replay
 from int2ba.models.baselines.counting import Trend
-from int2ba.models.default.examples import Ask, examples_of
+from int2ba.models.default.examples import examples_of
 from int2ba.models.default.head import Examples
-from int2ba.models.default.model import Int2Ba
+from int2ba.models.interface import CPU
+from int2ba.models.versions import load_learner
 from int2ba.training.context import TrainingContext
 from int2ba.training.sampler import Sampler
 from tests.shops import day, frame, history_of
@@ -74,12 +77,12 @@ def test_a_cart_is_part_of_its_basket_and_never_all_of_it(history, rows, share):
         assert rest and bool(cart) == (" " in all_of_it)
 
 
-def test_calibration_and_training_take_a_week_as_they_take_a_visit(history):
+def test_calibration_and_training_take_a_week_as_they_take_a_visit(history, first_night):
     week = Targets.within(history.baskets, np.arange(len(history.customers)), FIRST + 90, days=7)
     judged = replay(Trend(), history, week)
     assert judged.probability(judged.calibration()).sum() == pytest.approx(judged.hit.sum(), 0.02)
 
-    model = Int2Ba()
+    model = load_learner(first_night / "models/int2ba-000001", CPU)
     sampler = Sampler(TrainingContext(history, FIRST + 96), model.device)
-    examples = Examples.joined(*examples_of(sampler, model.features, Ask(week, None)))
+    examples = Examples.joined(*examples_of(sampler, partial(model.builder, history), week))
     assert judged.hit.sum() < examples.bought.sum() <= week.sizes.sum()

@@ -41,6 +41,16 @@ def test_who_plans(means, named, winner):
     assert decide(ndcg, np.arange(1000), named)[0] == winner
 
 
+def test_buy_again_plans_where_it_is_best():
+    """Each customer has a staple, and a crowd passes for a fad that is over by the next day."""
+    staples = [(f"c{n}", n % 2 + 2 * turn, f"staple{n}") for n in range(20) for turn in range(2)]
+    fads = [(f"passer{on}-{n}", on, f"fad{on}") for n in range(20) for on in range(4)]
+    results = int2ba.run(frame(*staples, *fads))
+    assert set(results.next_baskets.source) == {"buy-again"}
+    assert "no trained model. Trend did worse than buy-again" in results.run.chosen.reason
+    assert int2ba.load().plan("c3", k=1, cart=["fad0"]).item_id.tolist() == ["staple3"]
+
+
 @pytest.fixture
 def bad_training(monkeypatch):
     learn = Int2Ba.learn
@@ -63,9 +73,9 @@ def test_a_worse_model_is_kept_out_and_the_live_one_plans_on_fresh_data(home, sh
     assert [path.name for path in (home / "models").iterdir()] == ["int2ba-000001"]
 
 
-@pytest.mark.parametrize(("model", "source"), [(None, "trend"), ("int2ba", "model")])
+@pytest.mark.parametrize(("model", "source"), [(None, "buy-again"), ("int2ba", "model")])
 @pytest.mark.slow
-def test_only_a_named_model_may_lose_to_trend(shop, bad_training, model, source):
+def test_only_a_named_model_may_lose_to_counting(shop, bad_training, model, source):
     results = int2ba.run(**shop.files, model=model)
     assert set(results.next_baskets.source) == {source}
     assert f"trend {results.run.chosen.held_out.trend_ndcg_at_10:.3f}" in results.run.chosen.reason

@@ -135,7 +135,7 @@ def test_ten_customers_with_one_item_each_and_a_null_price():
 
 def test_training_that_blows_up_leaves_the_live_model(home, shop, monkeypatch):
     before = query(home, "from next_baskets")
-    monkeypatch.setattr(default, "HEAD_FINETUNE_RATE", 1e30)
+    monkeypatch.setattr(default, "FINETUNE_RATE", 1e30)
     with pytest.raises(int2ba.Int2BaError, match="not finite"):
         int2ba.run(**shop.files, as_of=day(99), home=home)
     assert query(home, "from next_baskets") == before

@@ -47,6 +47,14 @@ def test_cart_history_and_exclude_work_as_in_python(endpoint):
     assert len(items) == 7 and not {"i1", "i2"} & set(plans.item_id)
 
 
+def test_a_guests_cart_works_as_in_python(endpoint):
+    reply = endpoint.post({"cart": ["i11"]}).json()
+    plans = int2ba.load(endpoint.home).plan(cart=["i11"])
+    assert (reply["user_id"], reply["source"]) == (None, "model")
+    assert [item["item_id"] for item in reply["items"]] == plans.item_id.tolist()
+    assert endpoint.post({}).json()["source"] == "trend"
+
+
 def test_an_unknown_customer_gets_a_labelled_fallback(endpoint):
     reply = endpoint.post({"user_id": 'né "x"\r\nSet-Cookie: a'})
     assert (reply.json()["source"], len(reply.json()["items"])) == ("trend", 20)
@@ -63,7 +71,7 @@ def test_an_unknown_customer_gets_a_labelled_fallback(endpoint):
         (b"[" * 100_000, "Invalid JSON"),
         (b"", "no JSON"),
         ([], "should be an object"),
-        ({}, "user_id: Field required"),
+        ({"user_id": ""}, "user_id: String should have at least 1"),
         ({"user_id": 1.5}, "user_id"),
         ({"user_id": "c2", "k": 101}, "k: Input should be less than or equal to 100"),
         ({"user_id": "c2", "carts": []}, "carts: unknown key"),

@@ -99,12 +99,11 @@ def _together(sample: Sample, anchor_of: sparse.csr_array) -> Floats:
         return (rows.T @ (sparse.diags_array(share) @ rows)).toarray()
 
     baskets = sample.held @ anchor_of
-    _, first = np.unique(sample.customer, return_index=True)
+    owners, first = np.unique(sample.customer, return_index=True)
     count = len(sample.customer)
-    customers = (
-        sparse.csr_array((sample.weight, np.arange(count), np.append(first, count))) @ baskets
-    )
-    lone = float(np.mean(np.diff(sample.held.indptr) == 1))
+    parts = sample.weight, np.arange(count), np.append(first, count)
+    customers = sparse.csr_array(parts, (len(owners), count)) @ baskets
+    lone = np.count_nonzero(np.diff(sample.held.indptr) == 1) / max(count, 1)
     together = pairs(baskets, sample.weight) + pairs(customers, lone**2)
     np.fill_diagonal(together, 0)
     return together

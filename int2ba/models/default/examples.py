@@ -24,11 +24,11 @@ def examples_of(
     def of_day(day: int) -> list[list[Examples]]:
         builder = builder_for(day)
         random = np.random.default_rng([context.seed, context.through, day])
-        due = (targets.where(targets.day == day) for targets in shares)
-        return [
-            [_examples(builder, random, some.take(rows)) for rows in blocks(len(some))]
-            for some in due
-        ]
+        found = []
+        for due in (targets.where(targets.day == day) for targets in shares):
+            parts = [_examples(builder, random, due.take(rows)) for rows in blocks(len(due))]
+            found.append([Examples.joined(parts)] if parts else [])  # which takes them off the heap
+        return found
 
     days = np.unique(np.concatenate([targets.day for targets in shares])).tolist()
     by_day = list(in_parallel(of_day, context.progress(days, "Reading the past")))

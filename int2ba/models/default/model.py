@@ -41,9 +41,7 @@ GUESTS, GUESTS_WITH_CARTS = 0.02, 0.5  # shares of the examples in which the cus
 # Vectors from few lines remember their very baskets, and the heads would trust them too much. So
 # there, each fold of customers is described with vectors that were learned from the other folds.
 FEW_LINES, FOLDS = 100_000, 3
-EPOCHS, FINETUNE_RATE = 2, 2e-4
-# A shop with fewer baskets than this takes smaller steps away from the shipped heads.
-RATE, FULL_RATE_BASKETS = 5e-3, 15_000
+EPOCHS, RATE, FINETUNE_RATE, FULL_RATE_BASKETS = 2, 5e-3, 1.5e-3, 15_000
 
 
 class Bound(NamedTuple):
@@ -120,20 +118,14 @@ class Int2Ba(NeuralModel):
     def learn_heads(
         self, sampler: Sampler, plain: list[Examples], with_carts: list[Examples]
     ) -> None:
-        def train(head: Head, examples: Examples) -> None:
-            baskets = len(examples.size) * sampler.context.group.size
-            train_head(
-                head, examples, sampler, EPOCHS, RATE * min(baskets / FULL_RATE_BASKETS, 1) ** 0.5
-            )
-
         for name, inputs in self.net.inputs.items():
             starter.start(getattr(self.net, name), name, inputs)
-        train(self.net.head, Examples.joined(plain))
+        _train(self.net.head, Examples.joined(plain), sampler, EPOCHS, RATE)
         if with_carts:
-            train(self.net.cart_head, self.net.scored(with_carts))
+            _train(self.net.cart_head, self.net.scored(with_carts), sampler, EPOCHS, RATE)
 
     def tune_head(self, sampler: Sampler, examples: Examples) -> None:
-        train_head(self.net.head, examples, sampler, 1, FINETUNE_RATE)
+        _train(self.net.head, examples, sampler, 1, FINETUNE_RATE)
 
     def builder(self, history: History, today: int, offered: Flags | None = None) -> FeatureBuilder:
         shop = shop_day(history, today, offered)
@@ -197,3 +189,9 @@ class Int2Ba(NeuralModel):
             bound = Bound(history, partial(rating.Rating, chains, vectors), lambda: main)
         self._bound = bound
         return bound
+
+
+def _train(head: Head, examples: Examples, sampler: Sampler, epochs: int, rate: float) -> None:
+    """Few baskets take smaller steps away from what the head knows."""
+    filled = len(examples.size) * sampler.context.group.size / FULL_RATE_BASKETS
+    train_head(head, examples, sampler, epochs, rate * min(filled, 1) ** 0.5)

@@ -10,6 +10,7 @@ from int2ba.compute.arrays import Flags, Floats, Ints
 from int2ba.data.history import History
 
 LABELS = 3  # in a name
+FAINT = 0.05  # a label that tells less than this share of what the best tells is left out
 ENOUGH = 0.5  # of an intention's lines that a kind of label must tell of
 SAME = 0.3  # of two intentions' lines that they must share, for the later to be the earlier
 # How well each kind of label reads. It multiplies how much the labels tell.
@@ -58,6 +59,8 @@ def _names(history: History, demand: Floats, is_member: Flags) -> list[str]:
         telling = inside * np.log((inside + 1e-9) / (expected + 1e-9))
         best = np.argsort(-telling, stable=True)[:LABELS]
         if inside[telling > 0].sum() > ENOUGH * lines:
-            name = ", ".join(dict.fromkeys(labels.take(best[telling[best] > 0]).to_pylist()))
+            name = ", ".join(
+                dict.fromkeys(labels.take(best[telling[best] > FAINT * telling.max()]).to_pylist())
+            )
             found.append((not any(map(str.isalpha, name)), -readable * telling[best].sum(), name))
     return [name for *_, name in sorted(found)]
