@@ -12,14 +12,11 @@ import torch
 
 from int2ba.compute.arrays import Floats, Ints, compiled, descending
 from int2ba.data.history import History
-from int2ba.data.queries import Queries
-from int2ba.features.bags import REACH, Bags, bags_of, summed
+from int2ba.features.bags import Bags, everyones_bags, summed
 from int2ba.features.meanings import Meanings
 from int2ba.features.shop import ShopDay
-from int2ba.features.trend import SCALE
 
 MOST_ITEMS = 4096  # those in most demand
-MOST_LINES = 700_000  # beyond which only some of the customers are read
 IMAGINED_BUYERS = 3  # of no particular taste
 RIDGE = 0.02  # of the mean square of a column
 LATELY = 8  # a power of the bags' weights, which makes them halve in about a week
@@ -33,21 +30,12 @@ class Audience(NamedTuple):
 
 def audience(history: History, shop: ShopDay, meanings: Meanings) -> Audience:
     """Reads no basket on or after the shop's day."""
-    baskets, today = history.baskets, shop.today
     sold = np.flatnonzero(shop.demand)
     known = sold[descending(shop.demand[sold])[:MOST_ITEMS]]
     row = np.full(len(shop.demand), len(known), np.int32)
     row[known] = np.arange(len(known))
 
-    sales, size = history.sales, shop.trends.share_28.sum() / SCALE
-    lines = (
-        size * sales.visitors[(sales.open_day < today) & (sales.open_day >= today - REACH)].sum()
-    )
-    step = int(lines) // MOST_LINES + 1
-    visits = Queries.of_customers(baskets, np.arange(0, len(history.customers), step), today).visits
-    active = (visits.end > visits.first) & (baskets.day[visits.end - 1] >= today - REACH)
-    visits = visits.take(np.flatnonzero(active))
-    bags = bags_of(baskets, visits, today, len(row), baskets.largest_ordinary())
+    bags = everyones_bags(history, shop.today)
     tastes = summed(bags, meanings.row, meanings.vector)
     return Audience(row, *_regressed(bags, tastes, row, len(known) + 1))
 
@@ -60,10 +48,8 @@ def _regressed(bags: Bags, tastes: Floats, row: Ints, rows: int) -> Floats:
     gram.diagonal().add_(1)
     sums, totals = _by_item(bags, weighted.numpy(), say, row, rows)
     lifts = (torch.from_numpy(sums) @ gram.inverse().float()).numpy()
-    share, buyers = (
-        totals[..., :1] / (totals[..., :1].sum(axis=1, keepdims=True) + 1e-9),
-        totals[..., 1:],
-    )
+    said, buyers = np.split(totals, 2, axis=-1)
+    share = said / (said.sum(axis=1, keepdims=True) + 1e-9)
     trust = buyers / (buyers + IMAGINED_BUYERS)
     trust[:, -1] = 0
     lifts *= trust / (share + 1e-9)

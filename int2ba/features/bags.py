@@ -6,11 +6,14 @@ import numpy as np
 
 from int2ba.compute.arrays import Floats, Ints, compiled
 from int2ba.data.baskets import Baskets, Visits
+from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
+from int2ba.data.queries import Queries
 from int2ba.features.past import halved
 
 HALF_LIFE = 60  # days since the latest purchase of the item
 REACH = 150  # days before the customer's latest basket
+MOST_LINES = 700_000  # of a shop in those days, beyond which only some of its customers are read
 
 
 class Bags(NamedTuple):
@@ -21,6 +24,17 @@ class Bags(NamedTuple):
     @classmethod
     def of_carts(cls, carts: ItemLists) -> "Bags":
         return cls(*carts, np.ones(len(carts.item), np.float32))
+
+
+def everyones_bags(history: History, today: int) -> Bags:
+    """Those of the customers who came within REACH, as of the night before `today`."""
+    baskets, sales = history.baskets, history.sales
+    visitors = sales.visitors[(sales.open_day < today) & (sales.open_day >= today - REACH)].sum()
+    step = int(visitors * len(baskets.item) / len(baskets.day)) // MOST_LINES + 1
+    visits = Queries.of_customers(baskets, np.arange(0, len(history.customers), step), today).visits
+    active = (visits.end > visits.first) & (baskets.day[visits.end - 1] >= today - REACH)
+    visits = visits.take(np.flatnonzero(active))
+    return bags_of(baskets, visits, today, len(history.items), baskets.largest_ordinary())
 
 
 @compiled

@@ -4,6 +4,7 @@ A share is scaled up, so that log1p acts on it as a logarithm.
 """
 
 from int2ba.features import (
+    association,
     cart,
     category,
     customer,
@@ -24,7 +25,7 @@ GROUPS = {
     "guess": guess.FEATURES,
 }
 HABITS = tuple(name for group in GROUPS.values() for name in group)
-# These need a trained model's intentions.
-SIGNALS = (*intention.FEATURES, *likeness.FEATURES)
+# These draw on other customers' baskets, mostly through a trained model's intentions.
+SIGNALS = (*intention.FEATURES, *association.FEATURES, *likeness.FEATURES)
 CART = tuple(cart.FEATURES)
 CART_SIGNALS = tuple(f"cart_{name}" for name in likeness.FEATURES)

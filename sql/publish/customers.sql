@@ -7,5 +7,6 @@ select
     basket_size::integer as basket_size,
     baskets::integer as baskets,
     date '1970-01-01' + last_day as last_visit,
-    intentions
+    -- DuckDB 1.0 cannot read a column whose lists are all empty or null.
+    if(intentions = [], [null], intentions) as intentions
 from outlook;

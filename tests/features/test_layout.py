@@ -3,10 +3,11 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from int2ba.features import cart, intention, likeness, rhythm
+from int2ba.features import association, cart, intention, likeness, rhythm
 from int2ba.features.layout import CART, CART_SIGNALS, GROUPS, HABITS, SIGNALS
 
 MEANINGS = GROUPS | {"cart": cart.FEATURES, "rhythm": rhythm.FEATURES | rhythm.BY_DAY}
+MEANINGS |= {"association": association.FEATURES}
 MEANINGS |= {"likeness": likeness.FEATURES, "intention": intention.FEATURES | intention.COURSE}
 
 

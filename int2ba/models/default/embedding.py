@@ -54,7 +54,7 @@ class Sample(NamedTuple):
 
 class Anchors(NamedTuple):
     tokens: pa.Array
-    vector: Floats  # (anchors, DIM - 1) of length one
+    vector: Floats  # (anchors, DIM - 1) of length one; zero for one that was never in company
     surprise: Floats  # (anchors, anchors) their share of all pairs, less that by chance
     share: Floats  # (anchors,) of all pairs
     of_item: Ints  # (items,) -1 for none
@@ -84,7 +84,7 @@ def find_anchors(history: History, sample: Sample) -> Anchors:
         scale = 1 / np.sqrt(total + np.median(total))  # the median keeps rare anchors from leading
         values, vectors = torch.linalg.eigh(torch.from_numpy(surprise * np.outer(scale, scale)))
         leading = (vectors * values.clamp(min=0).sqrt()).flip(1)[:, : DIM - 1].numpy()
-        vector[:, : leading.shape[1]] = unit_length(leading)
+        vector[:, : leading.shape[1]] = unit_length(leading) * together.any(axis=1, keepdims=True)
     whole = total.sum()
     return Anchors(tokens.take(chosen), vector, surprise / whole, total / whole, of_item)
 

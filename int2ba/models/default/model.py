@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,6 +14,7 @@ from int2ba.compute.devices import scale_of
 from int2ba.data.history import History
 from int2ba.data.queries import Queries
 from int2ba.data.targets import Targets
+from int2ba.features.association import Associations
 from int2ba.features.layout import CART, CART_SIGNALS, HABITS, SIGNALS
 from int2ba.features.shop import ShopDay, shop_day
 from int2ba.models.default import rating, starter
@@ -41,7 +42,8 @@ GUESTS, GUESTS_WITH_CARTS = 0.02, 0.5  # shares of the examples in which the cus
 # Vectors from few lines remember their very baskets, and the heads would trust them too much. So
 # there, each fold of customers is described with vectors that were learned from the other folds.
 FEW_LINES, FOLDS = 100_000, 3
-EPOCHS, RATE, FINETUNE_RATE, FULL_RATE_BASKETS = 2, 5e-3, 1.5e-3, 15_000
+RATE, FINETUNE_RATE, FULL_RATE_BASKETS = 5e-3, 1.5e-3, 15_000
+SEEN_BASKETS = 100_000  # by a head, roughly, in two to four epochs
 
 
 class Bound(NamedTuple):
@@ -120,12 +122,12 @@ class Int2Ba(NeuralModel):
     ) -> None:
         for name, inputs in self.net.inputs.items():
             starter.start(getattr(self.net, name), name, inputs)
-        _train(self.net.head, Examples.joined(plain), sampler, EPOCHS, RATE)
+        _train(self.net.head, Examples.joined(plain), sampler, RATE)
         if with_carts:
-            _train(self.net.cart_head, self.net.scored(with_carts), sampler, EPOCHS, RATE)
+            _train(self.net.cart_head, self.net.scored(with_carts), sampler, RATE)
 
     def tune_head(self, sampler: Sampler, examples: Examples) -> None:
-        _train(self.net.head, examples, sampler, 1, FINETUNE_RATE)
+        _train(self.net.head, examples, sampler, FINETUNE_RATE)
 
     def builder(self, history: History, today: int, offered: Flags | None = None) -> FeatureBuilder:
         shop = shop_day(history, today, offered)
@@ -182,7 +184,8 @@ class Int2Ba(NeuralModel):
         if isinstance(chains, Chains):
             assert space
             meanings = space.meanings(history)
-            reader = partial(Signals, history, meanings, chains)
+            associations = lru_cache(3)(partial(Associations.of, history))
+            reader = partial(Signals, history, meanings, chains, associations)
             bound = Bound(history, reader, cache(lambda: space.numbers(history, meanings) - 1))
         else:
             vectors, main = chains.items(self.tensor(item_rows(self.vocabulary, history, KINDS)))
@@ -191,7 +194,9 @@ class Int2Ba(NeuralModel):
         return bound
 
 
-def _train(head: Head, examples: Examples, sampler: Sampler, epochs: int, rate: float) -> None:
+def _train(head: Head, examples: Examples, sampler: Sampler, rate: float) -> None:
     """Few baskets take smaller steps away from what the head knows."""
-    filled = len(examples.size) * sampler.context.group.size / FULL_RATE_BASKETS
-    train_head(head, examples, sampler, epochs, rate * min(filled, 1) ** 0.5)
+    context = sampler.context
+    baskets = len(examples.size) * context.group.size
+    epochs = min(max(round(SEEN_BASKETS / baskets), 2), 4) if context.since is None else 1
+    train_head(head, examples, sampler, epochs, rate * min(baskets / FULL_RATE_BASKETS, 1) ** 0.5)

@@ -1,4 +1,4 @@
-"""What the intentions add for one day: items worth a look, and features of the candidates."""
+"""What other customers' baskets add for one day: items worth a look, and candidates' features."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +11,8 @@ from int2ba.compute.arrays import Floats, Ints, compiled, keep_best, row_numbers
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
+from int2ba.features import association
+from int2ba.features.association import Associations, day_of_fit
 from int2ba.features.bags import Bags, bags_of
 from int2ba.features.intention import courses
 from int2ba.features.layout import CART_SIGNALS, SIGNALS
@@ -41,9 +43,17 @@ class Signals:
     features: tuple[str, ...] = SIGNALS
     cart_features: tuple[str, ...] = CART_SIGNALS
 
-    def __init__(self, history: History, meanings: Meanings, chains: Chains, shop: ShopDay) -> None:
+    def __init__(
+        self,
+        history: History,
+        meanings: Meanings,
+        chains: Chains,
+        associations: Callable[[int], Associations],
+        shop: ShopDay,
+    ) -> None:
         self._shop, self._chains = shop, chains
         self._likeness = Likeness.of(history, shop, meanings)
+        self._associations = associations(day_of_fit(history, shop.today))
         self._largest = history.baskets.largest_ordinary()
         self._demand = demand_for(meanings, shop.demand)
 
@@ -57,8 +67,10 @@ class Signals:
 
         def describe(chosen: ItemLists, out: Floats) -> None:
             served = row_numbers(chosen.start), likeness.meanings.intention[chosen.item]
-            out[:, 0] = 30 * self.chances(queries)[served]
-            likeness.describe(*seen[0], chosen, out[:, 1:])
+            chance, associated, like = np.hsplit(out, [1, 1 + len(association.FEATURES)])
+            chance[:, 0] = 30 * self.chances(queries)[served]
+            self._associations.describe(bags[0], chosen, associated)
+            likeness.describe(*seen[0], chosen, like)
 
         retrieved = np.hstack([self._retrieve(*some, quota) for some in seen])
         return Reading(retrieved, describe, partial(likeness.describe, *seen[-1]))
