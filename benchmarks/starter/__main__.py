@@ -18,11 +18,11 @@ from benchmarks.starter.imagined import imagined_shop
 from int2ba.data.history import History
 from int2ba.models.default import starter
 from int2ba.models.default.head import Examples, train_head
-from int2ba.models.default.model import RATE, Int2Ba
+from int2ba.models.default.model import Int2Ba
 from int2ba.training.context import TrainingContext
 from int2ba.training.sampler import Sampler
 
-LEFT_OUT, EPOCHS = 75, 3
+LEFT_OUT, EPOCHS, RATE = 75, 3, 5e-3
 CUTS = ((0.08, 600), (0.15, 150), (0.4, 90), (1, 120), (1, 600))  # a share of customers, and days
 IMAGINED = 40
 FROM_A_CUT, FROM_AN_IMAGINED = 8000, 2000  # baskets at most

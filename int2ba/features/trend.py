@@ -47,6 +47,7 @@ FEATURES = {
     "rise_1": "share_1 over share_7",
     "rise_3": "share_3 over share_ever",
     "pace": "its sales on the last day over what share_28 promised, allowing for chance; up to 1",
+    "surge": "its share on the last day beyond twice share_28, less three baskets",
     "streak": "the last days in a row on which it sold more than once, at over twice share_ever",
     "peak": "its best day's share in the last 28 days",
     "share_of_category": "10 × its part of its category's demand; having none is a category too",
@@ -155,6 +156,7 @@ def _fill(
         out.rise_3 = (out.share_3 + 2) / (out.share_ever + 2)
         sold, promised = out.share_1 / per_basket[0], out.share_28 / per_basket[0]
         out.pace = min((sold + np.sqrt(promised) + 3) / (promised + 3), 1)
+        out.surge = SCALE * max(sold - 2 * promised - 3, 0) / (visitors[0] + 10)
         out.price_last = out.price_3 = 1
         if ever[PRICED] > 0:
             priced = end - 1

@@ -11,11 +11,20 @@ SHOP = shop_of(
 )
 FROM_SHOP = (1 / 3 + 2 / 5) / 3
 FROM_HABIT = 0.5 ** (9 / 90) / (0.5 ** (9 / 90) + 0.5 ** (6 / 90) + 4)
-BY_HAND = dict.fromkeys(("guess", "paced_guess"), 10_000 * (FROM_SHOP + FROM_HABIT))
+MILK = dict.fromkeys(("guess", "paced_guess"), 10_000 * (FROM_SHOP + FROM_HABIT))
+RUSH = {"least": 10_000 * 8 * (20 - 2 * 2 - 3) / (20 + 10) / 2**0.5}
+BY_HAND = MILK | RUSH
 
 
 def test_by_hand():
-    assert_worked(described(SHOP, "a", 10).loc["milk"], BY_HAND)
+    assert_worked(described(SHOP, "a", 10).loc["milk"], MILK)
+
+
+def test_a_surge_sets_a_floor():
+    days = [
+        (f"c{n}", on, "jam milk" if on < 9 else "jam tea") for n in range(20) for on in range(10)
+    ]
+    assert_worked(described(shop_of(*days), "c1", 10).loc["tea"], RUSH)
 
 
 def test_a_stranger_gets_the_shops_part():

@@ -47,8 +47,9 @@ TEA = {
     "share_of_category": 10 * TEA_DEMAND / (TEA_DEMAND + JAM_DEMAND),
     "category_rise": (4000 * 6 / 9 + 1) / (4000 * (9 + 1) / 37 + 1),
 }
+RUSH = {"surge": 4000 * (20 - 2 * 2 - 3) / (20 + 10)}  # a tenth of all baskets promised 2 of 20
 JAM = {"days_unsold": 39 - 29, "price_last": 1, "price_3": 1}
-BY_HAND = JAM | TEA
+BY_HAND = JAM | TEA | RUSH
 
 
 def test_by_hand():
@@ -60,6 +61,11 @@ def test_by_hand():
 def test_an_item_that_never_sold_has_only_its_categorys_rise():
     expected = dict.fromkeys(trend.FEATURES, 0) | {"category_rise": TEA["category_rise"], "pace": 1}
     assert_worked(described(SHOP, "a", 40).loc["honey"], expected)
+
+
+def test_a_surge_by_hand():
+    days = [(f"c{n}", on, "milk" if on < 9 else "tea") for n in range(20) for on in range(10)]
+    assert_worked(described(shop_of(*days), "c1", 10).loc["tea"], RUSH)
 
 
 def test_a_thin_last_day_does_not_set_the_trend():

@@ -26,13 +26,16 @@ class Head(nn.Module):
     """Corrects a first guess at the log-odds: the last feature plus `offset`.
 
     It starts from no correction, so a small shop or an unheard-of habit still gets a sane score.
+    The feature at `floor`, plus `offset`, is a soft floor. A shop's past may hold no campaign to
+    learn from, and without it the head would then miss the first.
     """
 
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, features: int, offset: float = 0.0) -> None:
+    def __init__(self, features: int, offset: float = 0.0, floor: int | None = None) -> None:
         super().__init__()
+        self._offset, self._floor = offset, floor
         self.register_buffer("mean", torch.zeros(features))
         self.register_buffer("scale", torch.ones(features))
         self.first = nn.Linear(features, 2 * WIDTHS[0])
@@ -67,7 +70,11 @@ class Head(nn.Module):
         gated = functional.silu(gate, inplace=not self.training).mul_(value)
         hidden = functional.linear(gated, self.second.weight.to(fast), self.second.bias.to(fast))
         hidden = functional.silu(hidden[:count].float(), inplace=not self.training)
-        return hidden @ self.last.weight[0] + self.last.bias + features[:, -1]
+        score = hidden @ self.last.weight[0] + self.last.bias + features[:, -1]
+        if self._floor is None:
+            return score
+        least = features[:, self._floor].float().expm1().log() + self._offset
+        return torch.logaddexp(score, least.clamp(min=-50))
 
 
 class Examples(NamedTuple):

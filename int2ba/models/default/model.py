@@ -42,8 +42,10 @@ GUESTS, GUESTS_WITH_CARTS = 0.02, 0.5  # shares of the examples in which the cus
 # Vectors from few lines remember their very baskets, and the heads would trust them too much. So
 # there, each fold of customers is described with vectors that were learned from the other folds.
 FEW_LINES, FOLDS = 100_000, 3
-RATE, FINETUNE_RATE, FULL_RATE_BASKETS = 5e-3, 1.5e-3, 15_000
-SEEN_BASKETS = 100_000  # by a head, roughly, in two to four epochs
+RATE, FINETUNE_RATE, FULL_RATE_BASKETS = 7e-3, 1.5e-3, 25_000
+SEEN_BASKETS = 150_000  # by a head, roughly, in three to six epochs
+# The head ends this far back towards the shipped one, which has seen what this shop has not yet.
+SHIPPED_SHARE = 0.25
 
 
 class Bound(NamedTuple):
@@ -122,7 +124,11 @@ class Int2Ba(NeuralModel):
     ) -> None:
         for name, inputs in self.net.inputs.items():
             starter.start(getattr(self.net, name), name, inputs)
-        _train(self.net.head, Examples.joined(plain), sampler, RATE)
+        head = self.net.head
+        shipped = [weight.detach().clone() for weight in head.parameters()]
+        _train(head, Examples.joined(plain), sampler, RATE)
+        for weight, first in zip(head.parameters(), shipped, strict=True):
+            weight.data.lerp_(first, SHIPPED_SHARE)
         if with_carts:
             _train(self.net.cart_head, self.net.scored(with_carts), sampler, RATE)
 
@@ -198,5 +204,5 @@ def _train(head: Head, examples: Examples, sampler: Sampler, rate: float) -> Non
     """Few baskets take smaller steps away from what the head knows."""
     context = sampler.context
     baskets = len(examples.size) * context.group.size
-    epochs = min(max(round(SEEN_BASKETS / baskets), 2), 4) if context.since is None else 1
+    epochs = min(max(round(SEEN_BASKETS / baskets), 3), 6) if context.since is None else 1
     train_head(head, examples, sampler, epochs, rate * min(baskets / FULL_RATE_BASKETS, 1) ** 0.5)

@@ -17,10 +17,12 @@ from int2ba.models.default.rating import RatingNet
 class Network(nn.Module):
     def __init__(self, chains: Chains | RatingNet, features: tuple[str, ...]) -> None:
         super().__init__()
-        # A head corrects the last of its inputs.
         self.inputs = {"head": without_cart(features), "cart_head": (*features, "score")}
         self.chains = chains
-        self.head = Head(len(self.inputs["head"]), offset=1 - np.log(GUESS_SCALE))
+        own = self.inputs["head"]
+        self.head = Head(
+            len(own), -np.log(GUESS_SCALE), own.index("least") if "least" in own else None
+        )
         self.cart_head = Head(len(self.inputs["cart_head"]))
 
     def with_score(self, features: Tensor) -> Tensor:
