@@ -16,9 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from benchmarks.data import load_history
+from benchmarks.data import load_history, with_lines
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
 from int2ba.compute.arrays import Flags, Ints, row_numbers
@@ -50,14 +49,7 @@ def filtered(history: History, fewest_lines: int, fewest_baskets: int) -> Histor
         if left.sum() == kept.sum():
             break
         kept = left
-    purchases = {
-        "user_id": history.customers.ids.take(customer),
-        "day": baskets.day[basket],
-        "item_id": history.items.ids.take(baskets.item),
-        "quantity": baskets.quantity,
-        "price": baskets.price,
-    }
-    return History.from_tables(pa.table(purchases).filter(kept), history.catalogue.table)
+    return with_lines(history, kept)
 
 
 def last_month_sample(history: History) -> tuple[Ints, Ints]:

@@ -1,7 +1,6 @@
 """Ranks items for past queries, each from what was known the night before its day."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -43,18 +42,19 @@ def replay(model: Model, history: History, targets: Targets, rules: Rules | None
 def replay_together(
     trials: Sequence[tuple[Model, Targets]], history: History, rules: Rules | None = None
 ) -> list[Replay]:
-    """Each model on its own targets. They share the work of finding what each day had on sale."""
+    """Each model on its own targets. They share the work of setting up each day."""
     shapes = [(len(targets), RANKS) for _, targets in trials]
     lists = [Ranked(np.full(s, NO_ITEM, np.int32), np.zeros(s, np.float32)) for s in shapes]
 
     def rank_day(day: int) -> None:
-        stock = shelf(history, day, rules)
-        ranker_of = cache(lambda model: Ranker(model, history, day, stock))
+        stock, rankers = shelf(history, day, rules), {}
         for (model, targets), ranked in zip(trials, lists, strict=True):
             of_day = np.flatnonzero(targets.day == day)
+            if len(of_day) and id(model) not in rankers:
+                rankers[id(model)] = Ranker(model, history, day, stock)
             for block in blocks(len(of_day)):
                 rows = of_day[block]
-                ranked.item[rows], ranked.score[rows] = ranker_of(model).rank(
+                ranked.item[rows], ranked.score[rows] = rankers[id(model)].rank(
                     targets.queries.take(rows), RANKS
                 )
 

@@ -47,7 +47,7 @@ FEATURES = {
     "rise_1": "share_1 over share_7",
     "rise_3": "share_3 over share_ever",
     "pace": "its sales on the last day over what share_28 promised, allowing for chance; up to 1",
-    "surge": "its share on the last day beyond twice share_28, less three baskets",
+    "surge": "its share on the last day beyond twice share_28 and three baskets",
     "streak": "the last days in a row on which it sold more than once, at over twice share_ever",
     "peak": "its best day's share in the last 28 days",
     "share_of_category": "10 × its part of its category's demand; having none is a category too",

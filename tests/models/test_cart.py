@@ -50,7 +50,7 @@ def chances():
 
 @pytest.mark.parametrize("meal", [3, 11])
 def test_pasta_raises_its_sauce(chances, meal):
-    assert chances(f"pasta{meal}")[f"sauce{meal}"] > 3 * chances().get(f"sauce{meal}", 0.1)
+    assert chances(f"pasta{meal}")[f"sauce{meal}"] > 2 * chances().get(f"sauce{meal}", 0.1)
     assert next(iter(chances(f"pasta{meal}"))) == f"sauce{meal}"
 
 

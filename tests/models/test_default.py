@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 import safetensors
@@ -21,7 +22,7 @@ from int2ba.models.papers.intention2basket import Network
 from int2ba.models.tokens import carry_over
 from int2ba.models.versions import load_learner
 from int2ba.training.context import TrainingContext
-from tests.shops import day
+from tests.shops import day, frame, history_of
 
 
 def live_model(home):
@@ -32,6 +33,14 @@ def test_it_beats_trend_on_days_that_it_has_not_seen(first_night, history):
     targets = Targets.of_days(history.baskets, day_number(day(90)), day_number(day(99)))
     ours, trend = (replay(m, history, targets) for m in (live_model(first_night), Trend()))
     assert ours.ndcg_at_10().mean() > 1.05 * trend.ndcg_at_10().mean()
+
+
+def test_a_campaign_unlike_any_that_it_has_seen_comes_first(first_night, shop):
+    crowd = frame(*((f"c{n}", 89, "launch") for n in range(150)))
+    history = history_of(pd.concat([shop.frame, crowd]), shop.catalogue)
+    targets = Targets.of_days(history.baskets, day_number(day(90)), day_number(day(90)))
+    first = replay(live_model(first_night), history, targets).ranked.item[:, :2]
+    assert (first == history.items.find("launch")).any(axis=1).mean() > 0.9
 
 
 def test_embeddings_follow_their_tokens_when_the_vocabulary_grows():
