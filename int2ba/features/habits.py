@@ -81,7 +81,7 @@ def _fill(
                         of_item[row_of[item] - low] = of_item[-1]
                     repeat.add(of_item[row_of[item] - low], basket, line)
 
-        past = Past(shop.today, end - first, days_90, weekday)
+        past = Past(shop.today, end - first, days_90, weekday, shop.has_last_year)
         if past.baskets > 0:
             customer.finish(rows[low], of_customer[visit], past)
         for n in range(low, high):

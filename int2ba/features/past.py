@@ -24,6 +24,7 @@ class Basket(NamedTuple):
     baskets_95: Real
     small: Real  # days_90 over the size
     weekday: Real  # days_90 if it fell on today's weekday, else 0
+    season: Real  # 1 at 360 days ago, a half at 25 days more or fewer, and soon nothing
 
 
 class Line(NamedTuple):
@@ -41,6 +42,7 @@ class Past(NamedTuple):
     baskets: int
     days_90: float  # Basket.days_90, summed
     weekday: float  # Basket.weekday, summed
+    has_last_year: bool  # as in ShopDay
 
 
 @compiled
@@ -59,6 +61,7 @@ def seen_from(today: int, day: int, back: int, size: int) -> Basket:
         baskets_95=halved((back - 1) * -np.log2(0.95)),
         small=days_90 / np.float32(size),
         weekday=days_90 * (ago >= 1 and int(ago) % 7 == 0),
+        season=halved(((ago - 360) / 25) ** 2),
     )
 
 

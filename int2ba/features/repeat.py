@@ -20,6 +20,7 @@ FEATURES = {
     "days_90": "their purchases of it, each halving in 90 days",
     "baskets_70": "their purchases of it, each keeping 70% with every later basket",
     "baskets_95": "their purchases of it, each keeping 95% with every later basket",
+    "year_ago": "3 × their purchases of it near a year ago; 0 while the shop's past is shorter",
     "days_since": "days since they last bought it",
     "baskets_since": "how many baskets back that was; 1 for their latest",
     "days_since_first": "days since they first bought it",
@@ -34,7 +35,16 @@ FEATURES = {
     "price_over_paid": "its latest price over the last they paid (if known), squared, up to 4",
 }
 _SUMS = ("times", "quantity", "log_gap", "squared_log_gap")
-_WEIGHTS = ("days_7", "days_30", "days_90", "baskets_70", "baskets_95", "small", "weekday")
+_WEIGHTS = (
+    "days_7",
+    "days_30",
+    "days_90",
+    "baskets_70",
+    "baskets_95",
+    "small",
+    "weekday",
+    "season",
+)
 _FIRST = ("first_ago", "first_back")
 _LAST = ("last_ago", "last_back", "last_gap", "last_size", "last_quantity", "last_paid")
 TALLY = record([*_SUMS, *_WEIGHTS, *_FIRST, *_LAST])
@@ -60,6 +70,7 @@ def add(tally: Record, basket: Basket, line: Line) -> None:
     tally.baskets_95 += basket.baskets_95
     tally.small += basket.small
     tally.weekday += basket.weekday
+    tally.season += basket.season
 
 
 @compiled
@@ -72,6 +83,7 @@ def finish(row: Record, tally: Record, past: Past, price: Real) -> None:
     row.days_7, row.days_30, row.days_90 = tally.days_7, tally.days_30, tally.days_90
     row.baskets_70, row.baskets_95 = tally.baskets_70, tally.baskets_95
     row.days_since, row.baskets_since = tally.last_ago, tally.last_back
+    row.year_ago = 3 * tally.season * past.has_last_year
     row.days_since_first = tally.first_ago
     row.stocked_up = 3 * tally.last_quantity * tally.times / (tally.quantity + 1e-6)
     row.last_company, row.last_quantity = tally.last_size, tally.last_quantity

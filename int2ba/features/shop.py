@@ -10,10 +10,13 @@ from int2ba.features import customer, trend
 from int2ba.features.records import Records
 
 PER_CATEGORY = 5
+# Sooner, last year's season would come into view day by day, beyond what a head has learned from.
+DAYS_WITH_LAST_YEAR = 420
 
 
 class ShopDay(NamedTuple):
     today: int
+    has_last_year: bool  # whether the history holds all of this season last year
     category: Ints  # (items,) 0 for none
     department: Ints  # (items,)
     categories: int
@@ -43,6 +46,7 @@ def shop_day(history: History, today: int, offered: Flags | None = None) -> Shop
     leader_start, leader = _leaders(in_demand, category, categories)
     return ShopDay(
         today=today,
+        has_last_year=bool(today - history.sales.open_day[0] >= DAYS_WITH_LAST_YEAR),
         category=category,
         department=department,
         categories=categories,

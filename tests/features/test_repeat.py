@@ -16,7 +16,7 @@ SHOP = shop_of(
 DAY_2, DAY_9, DAY_12, DAY_25 = (0.5 ** (ago / 90) for ago in (28, 21, 18, 5))
 ALL_DAYS = 0.5 ** (30 / 90) + DAY_2 + DAY_9 + DAY_12 + DAY_25 + 0.5 ** (3 / 90)
 SPREAD = sqrt((log(13 / 10) / 2) ** 2 + 0.5 / 3)
-BY_HAND = {
+MILK = {
     "times": 3,
     "share": 30 * 3 / 6,
     "share_since_first": 10 * 3 / 5,
@@ -40,10 +40,19 @@ BY_HAND = {
     "last_quantity": 6,
     "price_over_paid": (3 / 2) ** 2,
 }
+A_YEAR_ON = {"year_ago": 3 * sum(0.5 ** ((days / 25) ** 2) for days in (0, 10, 23))}
+BY_HAND = MILK | A_YEAR_ON
 
 
 def test_by_hand():
-    assert_worked(described(SHOP, "a", 30).loc["milk"], BY_HAND)
+    assert_worked(described(SHOP, "a", 30).loc["milk"], MILK)
+
+
+def test_last_years_season_counts_once_the_shop_has_all_of_it():
+    purchases = [("a", number, "milk") for number in (2, 12, 25)]
+    for opened, worked in ((-100, A_YEAR_ON), (0, {"year_ago": 0})):
+        shop = shop_of(("b", opened, "tea"), *purchases)
+        assert_worked(described(shop, "a", 362).loc["milk"], worked)
 
 
 def test_one_purchase_without_a_price_has_no_gap_and_no_change_of_price():

@@ -66,7 +66,9 @@ def test_a_full_training_keeps_numbers_and_names_whatever_the_seed(home, shop):
 
 
 def test_the_items_table_says_why_an_item_is_not_planned_also_after_a_rollback():
-    usual = [(f"c{n}", number, "milk wine rye tea") for n in range(30) for number in range(n % 3, 60, 3)]
+    usual = [
+        (f"c{n}", number, "milk wine rye tea") for n in range(30) for number in range(n % 3, 60, 3)
+    ]
     purchases = frame(
         *usual, *((f"c{n}", number, "holly") for n in range(30) for number in range(n % 3, 30, 3))
     )
