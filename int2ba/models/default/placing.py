@@ -80,9 +80,8 @@ def beside(sample: Sample, row: Ints, vectors: Floats, items: Ints) -> Floats:
     It shrinks for an item with few sales. `row` has each item's row in `vectors`.
     """
     held = sample.held
-    by_row = sparse.csr_array(
-        (held.data, row[held.indices], held.indptr), (held.shape[0], len(vectors))
-    )
+    parts = held.data, row[held.indices], held.indptr
+    by_row = sparse.csr_array(parts, (held.shape[0], len(vectors)), copy=True)
     count = by_row @ vectors.any(axis=1).astype(np.float32)
     usual = by_row.sum(axis=0) @ vectors / max(count.sum(), 1)
     baskets = (by_row @ vectors - np.outer(count, usual)) / np.maximum(count, 1)[:, None]
