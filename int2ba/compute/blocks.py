@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -17,6 +18,17 @@ Result = TypeVar("Result")
 
 def blocks(count: int, size: int = BLOCK) -> list[slice]:
     return [slice(first, min(first + size, count)) for first in range(0, count, size)]
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """For sums whose rounding must not depend on the core count."""
+    cores = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(cores)
 
 
 def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:

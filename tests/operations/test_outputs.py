@@ -138,7 +138,7 @@ def test_the_report_shows_the_nights(home, shop, visit, tmp_path):
         run.chosen.reason,
         "Buy again",
         "recent published plans",
-        "Category ",
+        *(name for (name,) in query(home, "select name from intentions")),
         run.validated.checks[0].name,
     ):
         assert fact in page.text_content("body")

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from int2ba.compute.arrays import Floats, Ints, compiled, keep_best, row_numbers
+from int2ba.compute.blocks import on_one_core
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
@@ -52,8 +53,9 @@ class Signals:
         shop: ShopDay,
     ) -> None:
         self._shop, self._chains = shop, chains
-        self._likeness = Likeness.of(history, shop, meanings)
-        self._associations = associations(day_of_fit(history, shop.today))
+        with on_one_core():
+            self._likeness = Likeness.of(history, shop, meanings)
+            self._associations = associations(day_of_fit(history, shop.today))
         self._largest = history.baskets.largest_ordinary()
         self._demand = demand_for(meanings, shop.demand)
 
