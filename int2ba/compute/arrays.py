@@ -65,6 +65,15 @@ def descending(values: Floats) -> Ints:
     return np.sort(keys).astype(np.int32)
 
 
+def places_of_largest(values: Floats, most: int) -> tuple[Ints, int]:
+    """Each value's place among the `most` largest over zero, or -1; and how many have one."""
+    found = np.flatnonzero(values)
+    found = found[descending(values[found])[:most]]
+    place = np.full(len(values), -1, np.int32)
+    place[found] = np.arange(len(found))
+    return place, len(found)
+
+
 @compiled
 def keep_best(items: Ints, merit: Floats, limit: int) -> Ints:
     """Moves the `limit` items of most merit to the front, in their old order, and returns them.

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 
-from int2ba.compute.arrays import Floats, Ints, compiled, descending
+from int2ba.compute.arrays import Floats, Ints, compiled, places_of_largest
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
 from int2ba.features.bags import Bags, everyones_bags
@@ -34,12 +34,8 @@ class Associations(NamedTuple):
     @classmethod
     def of(cls, history: History, today: int) -> Self:
         """Reads no basket on or after `today`."""
-        sold = history.sales.weighted(today, np.ones(DAYS))
-        known = np.flatnonzero(sold)
-        known = known[descending(sold[known])[:MOST_ITEMS]]
-        row = np.full(len(sold), -1, np.int32)
-        row[known] = np.arange(len(known))
-        gram, total = _together(everyones_bags(history, today), row, len(known))
+        row, known = places_of_largest(history.sales.weighted(today, np.ones(DAYS)), MOST_ITEMS)
+        gram, total = _together(everyones_bags(history, today), row, known)
         scale = 1 / np.sqrt(gram.diagonal() + IMAGINED)
         cosine = gram * scale * scale[:, None]
         gram[np.diag_indices_from(gram)] += RIDGE

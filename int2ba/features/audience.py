@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from int2ba.compute.arrays import Floats, Ints, compiled, descending
+from int2ba.compute.arrays import Floats, Ints, compiled, places_of_largest
 from int2ba.data.history import History
 from int2ba.features.bags import Bags, everyones_bags, summed
 from int2ba.features.meanings import Meanings
@@ -23,21 +23,17 @@ LATELY = 8  # a power of the bags' weights, which makes them halve in about a we
 
 
 class Audience(NamedTuple):
-    row: Ints  # (items,) in the next two. The last row is for all items beyond MOST_ITEMS.
+    row: Ints  # (items,) in the next two. Items beyond MOST_ITEMS have -1, the spare last row.
     usual: Floats  # (rows, DIM) its product with a taste is the item's lift
     lately: Floats  # the same, from the latest buyers
 
 
 def audience(history: History, shop: ShopDay, meanings: Meanings) -> Audience:
     """Reads no basket on or after the shop's day."""
-    sold = np.flatnonzero(shop.demand)
-    known = sold[descending(shop.demand[sold])[:MOST_ITEMS]]
-    row = np.full(len(shop.demand), len(known), np.int32)
-    row[known] = np.arange(len(known))
-
+    row, known = places_of_largest(shop.demand, MOST_ITEMS)
     bags = everyones_bags(history, shop.today)
     tastes = summed(bags, meanings.row, meanings.vector)
-    return Audience(row, *_regressed(bags, tastes, row, len(known) + 1))
+    return Audience(row, *_regressed(bags, tastes, row, known + 1))
 
 
 def _regressed(bags: Bags, tastes: Floats, row: Ints, rows: int) -> Floats:

@@ -11,8 +11,6 @@ class Meanings(NamedTuple):
     """Items that are bought with the same things have like vectors. Many may share one."""
 
     row: Ints  # (items,) in `vector`
-    vector: (
-        Floats  # (rows, DIM) a one, then a part of length one, or of zero where nothing is known
-    )
+    vector: Floats  # (rows, DIM) a one, then a part of length one, or of zero if nothing is known
     intention: Ints  # (items,) from 1; 0 for none
     intentions: int

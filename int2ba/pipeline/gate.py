@@ -48,17 +48,16 @@ def gate(settings: Settings, run: Run) -> Chosen:
         **{role: role for role in COUNTING},
     }
     versions = {role: version for role, version in offered.items() if version}
-    judged = list(dict.fromkeys(versions.values()))
     # A stranger's plan is calibrated on the first baskets of the held-out days' new customers.
     firsts = baskets.ordinary(baskets.start[:-1][baskets.day[baskets.start[:-1]] >= first_day])
-    models = {version: load_version(home.model(version), device) for version in judged}
+    models = {version: load_version(home.model(version), device) for version in versions.values()}
     trials = [(model, targets) for model in models.values()]
     trials.append((Trend(), Targets.of_visits(baskets, thinned(firsts, MOST_STRANGERS))))
     # The likely winner tries some carts in the same pass, which has each day set up already.
-    carts, favourite = _with_carts(targets), models[judged[0]]
+    carts, favourite = _with_carts(targets), next(iter(models.values()))
     trials.append((favourite, carts.where(np.full(len(carts), favourite.plans_for_guests))))
     *played, strangers, with_carts = replay_together(trials, history)
-    replays = dict(zip(judged, played, strict=True))
+    replays = dict(zip(models, played, strict=True))
     ndcg = {role: replays[version].ndcg_at_10() for role, version in versions.items()}
     decision, reason = decide(ndcg, targets.customer, named=bool(settings.model))
     log.info(reason)

@@ -49,19 +49,16 @@ class Sampler:
         new = self._baskets.returning(self.context.since + 1, self.context.through)
         return self._visits(new, MOST_NEW * self.scale)
 
-    def older(self, last_day: int, days: int, most: int) -> Targets:
-        """Visits from a few random days of the year up to `last_day`."""
+    def rehearsed(self, new: Targets) -> Targets:
+        """For fine-tuning: visits of a few older days to mix with the `new`, lest it chase one."""
+        last_day = self.context.since
+        assert last_day is not None
         found = self._baskets.returning(last_day - YEAR + 1, last_day)
         ago = last_day - self._baskets.day[found]
         chosen = np.zeros(YEAR, np.bool_)
-        chosen[self._drawn(np.flatnonzero(np.bincount(ago)), days)] = True
-        return self._visits(found[chosen[ago]], most)
-
-    def rehearsed(self, new: Targets) -> Targets:
-        """For fine-tuning: older visits to mix with the `new`, lest it chase one day."""
-        assert self.context.since is not None
+        chosen[self._drawn(np.flatnonzero(np.bincount(ago)), OLDER_DAYS)] = True
         most = min(OLDER_FOR_EACH_NEW * len(new), MOST_NEW * self.scale)
-        return self.older(self.context.since, OLDER_DAYS, most)
+        return self._visits(found[chosen[ago]], most)
 
     def some_of(self, targets: Targets, most: int) -> Targets:
         return targets.take(self._drawn(np.arange(len(targets)), most))

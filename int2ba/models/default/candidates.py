@@ -22,9 +22,7 @@ class Quota(NamedTuple):
     searched: int  # of the items in most demand, for those to retrieve
 
 
-WIDE = Quota(
-    150, 50, 30, 40, 1500
-)  # for training, and where a cart or a rule changes what is wanted
+WIDE = Quota(150, 50, 30, 40, 1500)  # for training, carts, and rules that change what is wanted
 NARROW = Quota(70, 20, 6, 10, 400)  # all but holds the best twenty of those, at half the cost
 
 

@@ -20,7 +20,7 @@ from int2ba.features.layout import CART_SIGNALS, SIGNALS
 from int2ba.features.likeness import Likeness
 from int2ba.features.meanings import Meanings
 from int2ba.features.shop import ShopDay
-from int2ba.models.default.candidates import Quota
+from int2ba.models.default.candidates import WIDE, Quota
 from int2ba.models.default.chains import Chains, demand_for
 
 LEAST_LIFT = 0.3  # added to every lift in the search, so that demand still counts
@@ -56,6 +56,8 @@ class Signals:
         with on_one_core():
             self._likeness = Likeness.of(history, shop, meanings)
             self._associations = associations(day_of_fit(history, shop.today))
+        buyers = self._likeness.audience
+        self._searched = torch.from_numpy(buyers.usual[buyers.row[shop.in_demand[: WIDE.searched]]])
         self._largest = history.baskets.largest_ordinary()
         self._demand = demand_for(meanings, shop.demand)
 
@@ -86,11 +88,9 @@ class Signals:
 
     def _retrieve(self, bags: Bags, tastes: Floats, quota: Quota) -> Ints:
         """The likeliest items beyond the trending ones that the bags lack."""
-        shop, buyers = self._shop, self._likeness.audience
-        items = shop.in_demand[quota.trending : quota.searched]
-        vectors = buyers.usual[buyers.row[items]]
-        lifts = (torch.from_numpy(tastes) @ torch.from_numpy(vectors).T).numpy()
-        return _likeliest(bags, items, lifts, shop.demand, quota.retrieved)
+        shop, some = self._shop, slice(quota.trending, quota.searched)
+        lifts = (torch.from_numpy(tastes) @ self._searched[some].T).numpy()
+        return _likeliest(bags, shop.in_demand[some], lifts, shop.demand, quota.retrieved)
 
 
 @compiled
