@@ -16,13 +16,15 @@ FEATURES = {
     "visit_gap": "the mean days between their baskets; 0 with only one",
     "weekday_visits": "7 × the share of their baskets that fell on today's weekday, of late",
     "repeat_rate": "10 × the share of their lines that were of an item they had bought before",
+    "follow_rate": "30 × the share of their lines of late that were in the basket before, too",
+    "repeat_gap": "the mean days that they leave before they buy an item again, of late",
     "taste_for_popular": "the mean over their lines of the root of the item's share_ever",
     "taste_for_promoted": "the mean over their lines of the item's peak over its share_ever",
     "taste_for_dear": "the mean over their lines of the root of the item's usual price",
 }
 APPEAL = record(["popular", "promoted", "dear"])
 _OF_BASKETS = ("days_30", "small", "first_day", "last_day", "last_size", "lines")
-_OF_LINES = ("items", "popular", "promoted", "dear")
+_OF_LINES = ("items", "follows", "repeats", "gaps", "popular", "promoted", "dear")
 TALLY = record([*_OF_BASKETS, *_OF_LINES], np.float64)  # wide, since it sums all of their lines
 
 
@@ -48,6 +50,9 @@ def add_basket(tally: Record, basket: Basket) -> None:
 @compiled
 def add(tally: Record, basket: Basket, line: Line) -> None:
     tally.items += line.is_first
+    tally.follows += basket.days_90 * line.follows
+    tally.repeats += basket.days_90 * (not line.is_first)
+    tally.gaps += basket.days_90 * line.gap
     tally.popular += line.appeal.popular
     tally.promoted += line.appeal.promoted
     tally.dear += line.appeal.dear
@@ -62,6 +67,8 @@ def finish(row: Record, tally: Record, past: Past) -> None:
     row.visit_gap = (tally.last_day - tally.first_day) / max(past.baskets - 1, 1)
     row.weekday_visits = 7 * past.weekday / (past.days_90 + 1)
     row.repeat_rate = 10 * (tally.lines - tally.items) / tally.lines
+    row.follow_rate = 30 * (tally.follows + 0.1) / (past.lines + 2)
+    row.repeat_gap = (tally.gaps + 40) / (tally.repeats + 1)
     row.taste_for_popular = tally.popular / tally.lines
     row.taste_for_promoted = tally.promoted / tally.lines
     row.taste_for_dear = tally.dear / tally.lines

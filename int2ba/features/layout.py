@@ -9,6 +9,7 @@ from int2ba.features import (
     category,
     customer,
     department,
+    exposure,
     guess,
     intention,
     likeness,
@@ -22,6 +23,7 @@ GROUPS = {
     "repeat": repeat.FEATURES,
     "category": category.FEATURES,
     "department": department.FEATURES,
+    "exposure": exposure.FEATURES,
     "guess": guess.FEATURES,
 }
 HABITS = tuple(name for group in GROUPS.values() for name in group)

@@ -31,6 +31,8 @@ class Line(NamedTuple):
     quantity: Real
     paid: Real  # for one unit; 0 when unknown
     is_first: bool  # whether they had never bought the item
+    gap: int  # days since they last did; 0 if never
+    follows: bool  # whether that was in their basket before this one
     trend: Record  # the item's trend.FEATURES
     appeal: Record  # its customer.APPEAL
 
@@ -42,6 +44,8 @@ class Past(NamedTuple):
     baskets: int
     days_90: float  # Basket.days_90, summed
     weekday: float  # Basket.weekday, summed
+    lines: float  # Basket.days_90, summed over their lines
+    spent: float  # the same, times each line's amount
     has_last_year: bool  # as in ShopDay
 
 

@@ -32,6 +32,8 @@ FEATURES = {
     "stocked_up": "3 × last_quantity over their mean quantity",
     "last_company": "the size of the latest basket that held it",
     "last_quantity": "how many they took last time, up to 1,000",
+    "share_of_spend": "100 × its share of what they spent of late; 0 when unknown",
+    "line_worth": "3 × what they spend on a line of it over what they do on any line, of late",
     "price_over_paid": "its latest price over the last they paid (if known), squared, up to 4",
 }
 _SUMS = ("times", "quantity", "log_gap", "squared_log_gap")
@@ -44,6 +46,7 @@ _WEIGHTS = (
     "small",
     "weekday",
     "season",
+    "spent",
 )
 _FIRST = ("first_ago", "first_back")
 _LAST = ("last_ago", "last_back", "last_gap", "last_size", "last_quantity", "last_paid")
@@ -71,6 +74,7 @@ def add(tally: Record, basket: Basket, line: Line) -> None:
     tally.small += basket.small
     tally.weekday += basket.weekday
     tally.season += basket.season
+    tally.spent += basket.days_90 * line.quantity * line.paid
 
 
 @compiled
@@ -88,6 +92,8 @@ def finish(row: Record, tally: Record, past: Past, price: Real) -> None:
     row.stocked_up = 3 * tally.last_quantity * tally.times / (tally.quantity + 1e-6)
     row.last_company, row.last_quantity = tally.last_size, tally.last_quantity
     row.price_over_paid = min(price / tally.last_paid, 2) ** 2 if tally.last_paid > 0 else 1
+    share = tally.spent / past.spent if past.spent > 0 else 0
+    row.share_of_spend, row.line_worth = 100 * share, 3 * share * past.lines / tally.days_90
     gaps = tally.times - 1
     if gaps > 0:
         row.mean_gap, row.last_gap = (tally.first_ago - tally.last_ago) / gaps, tally.last_gap

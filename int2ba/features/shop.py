@@ -6,7 +6,7 @@ import numpy as np
 
 from int2ba.compute.arrays import Flags, Floats, Ints, compiled, descending
 from int2ba.data.history import History
-from int2ba.features import customer, trend
+from int2ba.features import customer, exposure, trend
 from int2ba.features.records import Records
 
 PER_CATEGORY = 5
@@ -21,9 +21,10 @@ class ShopDay(NamedTuple):
     department: Ints  # (items,)
     categories: int
     departments: int
-    trend_row: Ints  # (items,) each one's row in the next two
+    trend_row: Ints  # (items,) each one's row in the next three
     trends: Records  # (rows,) trend.FEATURES
     appeal: Records  # (rows,) customer.APPEAL
+    shares: Floats  # (rows, exposure.PERIODS)
     price: Floats  # (items,) the latest; 0 when unknown
     offered: Flags  # (items,) whether it may be planned
     demand: Floats  # (items,) in step with its share of today's baskets; 0 if it has not sold
@@ -54,6 +55,7 @@ def shop_day(history: History, today: int, offered: Flags | None = None) -> Shop
         trend_row=trends.row,
         trends=trends.features,
         appeal=customer.appeal(trends.features),
+        shares=exposure.shares(history.sales, trends.sold, len(trends.features), today),
         price=trends.price.take(trends.row),
         offered=offered,
         demand=demand,

@@ -23,6 +23,8 @@ BY_HAND = {
     "visit_gap": (13 + 9) / 2,
     "weekday_visits": 7 * DAY_16 / (DAY_3 + DAY_16 + DAY_25 + 1),
     "repeat_rate": 10 * 4 / 7,
+    "follow_rate": 30 * (2 * DAY_16 + 2 * DAY_25 + 0.1) / (3 * DAY_3 + 2 * DAY_16 + 2 * DAY_25 + 2),
+    "repeat_gap": (2 * DAY_16 * 13 + 2 * DAY_25 * 9 + 40) / (2 * DAY_16 + 2 * DAY_25 + 1),
     "taste_for_popular": (3 * sqrt(MILK) + 3 * sqrt(TEA) + sqrt(JAM)) / 7,
     # Milk and tea were in every basket on some day, and jam in half.
     "taste_for_promoted": (3 * 4001 / (MILK + 5) + 3 * 4001 / (TEA + 5) + 2001 / (JAM + 5)) / 7,

@@ -9,13 +9,15 @@ SHOP = shop_of(
     ("a", 2, "milk@1"),
     ("a", 9, "bread"),
     ("a", 12, "milk*2@1 bread"),
-    ("a", 25, "milk*6@2 bread tea jam"),
+    ("a", 25, "milk*6@2 bread tea jam@5"),
     ("a", 27, "bread"),
     ("b", 29, "milk@3 ham"),
 )
 DAY_2, DAY_9, DAY_12, DAY_25 = (0.5 ** (ago / 90) for ago in (28, 21, 18, 5))
 ALL_DAYS = 0.5 ** (30 / 90) + DAY_2 + DAY_9 + DAY_12 + DAY_25 + 0.5 ** (3 / 90)
 SPREAD = sqrt((log(13 / 10) / 2) ** 2 + 0.5 / 3)
+LINES = ALL_DAYS + DAY_12 + 3 * DAY_25
+OF_SPEND = (DAY_2 + 2 * DAY_12 + 12 * DAY_25) / (DAY_2 + 2 * DAY_12 + 17 * DAY_25)
 MILK = {
     "times": 3,
     "share": 30 * 3 / 6,
@@ -38,6 +40,8 @@ MILK = {
     "stocked_up": 3 * 6 / ((1 + 2 + 6) / 3),
     "last_company": 4,
     "last_quantity": 6,
+    "share_of_spend": 100 * OF_SPEND,
+    "line_worth": 3 * OF_SPEND * LINES / (DAY_2 + DAY_12 + DAY_25),
     "price_over_paid": (3 / 2) ** 2,
 }
 A_YEAR_ON = {"year_ago": 3 * sum(0.5 ** ((days / 25) ** 2) for days in (0, 10, 23))}
