@@ -1,9 +1,11 @@
 """Everything that the shop knew on one night: its customers, items, baskets and sales."""
 
+import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +19,9 @@ from int2ba.data.vocabulary import Vocabulary
 from int2ba.errors import DataError
 
 MAX_BASKETS = 2_000_000_000  # they are numbered in 32 bits
+REMEMBERED = 8
+
+Made = TypeVar("Made")
 
 
 @dataclass
@@ -71,6 +76,16 @@ class History:
         if self.sales.basket_start[-1] < len(self.baskets.item):  # the sales leave some out
             sold[self.baskets.item] = True
         return sold
+
+    def shared(self, make: Callable[["History", int], Made], day: int) -> Made:
+        """`make(self, day)`. The latest few are kept, for other models and neighbouring days."""
+        made: Made = self._remembered(make, day)
+        return made
+
+    @cached_property
+    def _remembered(self) -> Callable[..., Any]:
+        history = weakref.proxy(self)  # a cycle would hold its files open
+        return lru_cache(REMEMBERED)(lambda make, day: make(history, day))
 
     def only(self, kept: Flags) -> "History":
         """The same customers and catalogue, with only the baskets where `kept`."""

@@ -35,7 +35,7 @@ class Associations(NamedTuple):
     def of(cls, history: History, today: int) -> Self:
         """Reads no basket on or after `today`."""
         row, known = places_of_largest(history.sales.weighted(today, np.ones(DAYS)), MOST_ITEMS)
-        gram, total = _together(everyones_bags(history, today), row, known)
+        gram, total = _together(history.shared(everyones_bags, today), row, known)
         scale = 1 / np.sqrt(gram.diagonal() + IMAGINED)
         cosine = gram * scale * scale[:, None]
         gram[np.diag_indices_from(gram)] += RIDGE

@@ -19,7 +19,7 @@ from int2ba.features.shop import ShopDay
 MOST_ITEMS = 4096  # those in most demand
 IMAGINED_BUYERS = 3  # of no particular taste
 RIDGE = 0.02  # of the mean square of a column
-LATELY = 8  # a power of the bags' weights, which makes them halve in about a week
+LATELY = 10  # a power of the bags' weights, which makes them halve in about a week
 
 
 class Audience(NamedTuple):
@@ -31,7 +31,7 @@ class Audience(NamedTuple):
 def audience(history: History, shop: ShopDay, meanings: Meanings) -> Audience:
     """Reads no basket on or after the shop's day."""
     row, known = places_of_largest(shop.demand, MOST_ITEMS)
-    bags = everyones_bags(history, shop.today)
+    bags = history.shared(everyones_bags, shop.today)
     tastes = summed(bags, meanings.row, meanings.vector)
     return Audience(row, *_regressed(bags, tastes, row, known + 1))
 

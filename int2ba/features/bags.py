@@ -9,11 +9,13 @@ from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
-from int2ba.features.past import halved
 
-HALF_LIFE = 60  # days since the latest purchase of the item
-REACH = 150  # days before the customer's latest basket
-MOST_LINES = 700_000  # of a shop in those days, beyond which only some of its customers are read
+# A weight is a half so many days after the latest purchase, a third after twice as many, and so
+# on. It fades slowly, since last year's season is all that is known of some customers.
+FADING = 90
+REACH, LONG_REACH = 150, 400  # days before the customer's latest basket
+ENOUGH = 300  # items in a bag, with which it ends at REACH
+MOST_LINES = 700_000  # of a shop, beyond which only its latest, then only some, customers are read
 
 
 class Bags(NamedTuple):
@@ -27,12 +29,17 @@ class Bags(NamedTuple):
 
 
 def everyones_bags(history: History, today: int) -> Bags:
-    """Those of the customers who came within REACH, as of the night before `today`."""
+    """Those of the customers who came within reach, as of the night before `today`."""
     baskets, sales = history.baskets, history.sales
-    visitors = sales.visitors[(sales.open_day < today) & (sales.open_day >= today - REACH)].sum()
-    step = int(visitors * len(baskets.item) / len(baskets.day)) // MOST_LINES + 1
+
+    def lines(days: int) -> int:
+        visitors = sales.visitors[(sales.open_day < today) & (sales.open_day >= today - days)].sum()
+        return int(visitors * len(baskets.item) / len(baskets.day))
+
+    reach = LONG_REACH if lines(LONG_REACH) < MOST_LINES else REACH
+    step = lines(reach) // MOST_LINES + 1
     visits = Queries.of_customers(baskets, np.arange(0, len(history.customers), step), today).visits
-    active = (visits.end > visits.first) & (baskets.day[visits.end - 1] >= today - REACH)
+    active = (visits.end > visits.first) & (baskets.day[visits.end - 1] >= today - reach)
     visits = visits.take(np.flatnonzero(active))
     return bags_of(baskets, visits, today, len(history.items), baskets.largest_ordinary())
 
@@ -47,10 +54,11 @@ def bags_of(baskets: Baskets, visits: Visits, today: int, items: int, largest: i
     end = 0
     for visit in range(count):
         for basket in range(visits.end[visit] - 1, visits.first[visit] - 1, -1):
-            if baskets.day[visits.end[visit] - 1] - baskets.day[basket] > REACH:
+            back = baskets.day[visits.end[visit] - 1] - baskets.day[basket]
+            if back > (REACH if end - start[visit] >= ENOUGH else LONG_REACH):
                 break
             first, last = baskets.line_start[basket], baskets.line_start[basket + 1]
-            worth = halved((today - baskets.day[basket]) / HALF_LIFE)
+            worth = FADING / (FADING + today - baskets.day[basket])
             for line in range(first, last if last - first <= largest else first):
                 item[end], weight[end] = baskets.item[line], worth
                 end += seen_by[baskets.item[line]] != visit

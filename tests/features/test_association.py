@@ -12,7 +12,7 @@ SHOP = shop_of(
     ("one", 9, "red"),
     ("late", 10, "red green"),  # not known yet
 )
-FADED = 0.5 ** (1 / 60)
+FADED = 90 / 91
 BOTH, ONE = 3 * FADED**2 / sqrt(2 * FADED**2 + 1), FADED**2 / sqrt(FADED**2 + 1)
 RED_TO_BLUE = BOTH / (BOTH + ONE + 20)  # a ridge regression on one item
 BY_HAND = {

@@ -1,10 +1,7 @@
-from functools import partial
-
 import numpy as np
 import torch
 
 from int2ba.data.queries import Queries
-from int2ba.features.association import Associations
 from int2ba.features.intention import COURSE, courses
 from int2ba.features.shop import shop_day
 from int2ba.models.default.candidates import WIDE
@@ -46,9 +43,7 @@ def test_an_item_gets_the_chance_of_its_own_intention():
     def chains(seen):
         return torch.tensor([[3.0, 1.0]]).log()
 
-    signals = Signals(
-        SHOP, MEANINGS, chains, partial(Associations.of, SHOP), shop_day(SHOP, on(30))
-    )
+    signals = Signals(SHOP, MEANINGS, chains, shop_day(SHOP, on(30)))
     out = np.zeros((3, len(signals.features)), np.float32)
     signals.read(ASKED.take(slice(1)), WIDE).describe(listed(SHOP, "wipes buns odd"), out)
     found = dict(zip(signals.features, out.T, strict=True))

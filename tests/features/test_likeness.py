@@ -13,7 +13,7 @@ from tests.features.tiny import assert_worked, ids, listed, meanings_of, on, sho
 
 # Today is day 200. Only cup and pot have sold lately, equally; mug never has.
 SHOP = shop_of(
-    ("a", 10, "pot"),  # out of reach
+    ("a", -240, "jug"),  # out of reach
     ("a", 80, "cup"),  # only the latest purchase counts
     ("a", 140, "pot"),
     ("a", 170, "cup"),
@@ -21,7 +21,7 @@ SHOP = shop_of(
     name={"Red cup": "cup", "Blue pot": "pot", "RED mug, 2 oz": "mug"},
     brand={"Acme": "cup mug"},
 )
-CUP, POT = 0.5 ** (30 / 60), 0.5 ** (60 / 60)
+CUP, POT = 90 / 120, 90 / 150
 BAG = CUP + POT
 RED, MUG = (CUP + 0.25) / (BAG / 2 + 0.25), 0.25 / 0.25
 USUAL, LATELY = 1 + 2 * CUP / BAG, 1 - 4 * POT / BAG
@@ -39,13 +39,13 @@ BY_HAND = {
 
 
 def mug_for(user):
-    shop = shop_day(SHOP, on(200))._replace(demand=np.array([1, 0, 1], np.float32))
+    shop = shop_day(SHOP, on(200))._replace(demand=np.array([1, 0, 0, 1], np.float32))
     day = Likeness.of(SHOP, shop, meanings_of(SHOP, drinking="cup mug", cooking="pot"))
     usual, lately = np.zeros((2, 1, DIM), np.float32)
     usual[0, :3], lately[0, :3] = (1, 2, 0), (1, 0, -4)
-    day = day._replace(audience=Audience(np.zeros(3, np.int32), usual, lately))
+    day = day._replace(audience=Audience(np.zeros(4, np.int32), usual, lately))
     visits = visit_of(SHOP, "a", 200 if user else 0)
-    bags = bags_of(SHOP.baskets, visits, on(200), 3, 100)
+    bags = bags_of(SHOP.baskets, visits, on(200), 4, 100)
     out = np.zeros((2, 1 + len(FEATURES)), np.float32)[:, 1:]
     day.describe(bags, day.tastes(bags), listed(SHOP, "pot mug"), out)
     return dict(zip(FEATURES, out[1], strict=True))
@@ -58,6 +58,13 @@ def test_by_hand():
 def test_an_empty_bag_favours_nothing():
     neutral = dict.fromkeys(("words", "best_word", "brand"), 1) | {"closeness": 4}
     assert_worked(mug_for(None), neutral | dict.fromkeys(("bag", "focus", "same_intention"), 0))
+
+
+def test_a_full_bag_reaches_less_far_back():
+    for others, reached in ((1, True), (300, False)):
+        shop = shop_of(("a", 0, "old"), ("a", 200, " ".join(f"i{n}" for n in range(others))))
+        bags = bags_of(shop.baskets, visit_of(shop, "a", 201), on(201), len(shop.items), 1000)
+        assert ("old" in ids(shop, bags.item)) == reached
 
 
 def test_an_audience_is_whoever_has_bought_the_item_lately():

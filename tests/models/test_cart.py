@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 import torch
+from scipy.special import logit
 
 from int2ba.data.baskets import Visits
 from int2ba.data.days import day_number
@@ -50,8 +51,9 @@ def chances():
 
 @pytest.mark.parametrize("meal", [3, 11])
 def test_pasta_raises_its_sauce(chances, meal):
-    assert chances(f"pasta{meal}")[f"sauce{meal}"] > 2 * chances().get(f"sauce{meal}", 0.1)
-    assert next(iter(chances(f"pasta{meal}"))) == f"sauce{meal}"
+    with_pasta, without = chances(f"pasta{meal}"), chances()
+    assert logit(with_pasta[f"sauce{meal}"]) > logit(without.get(f"sauce{meal}", 0.1)) + np.log(10)
+    assert next(iter(with_pasta)) == f"sauce{meal}"
 
 
 def test_a_guests_cart_counts_too(chances):

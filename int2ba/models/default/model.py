@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,7 +14,6 @@ from int2ba.compute.devices import scale_of
 from int2ba.data.history import History
 from int2ba.data.queries import Queries
 from int2ba.data.targets import Targets
-from int2ba.features.association import Associations
 from int2ba.features.layout import CART, CART_SIGNALS, HABITS, SIGNALS
 from int2ba.features.shop import ShopDay, shop_day
 from int2ba.models.default import rating, starter
@@ -190,8 +189,7 @@ class Int2Ba(NeuralModel):
         if isinstance(chains, Chains):
             assert space
             meanings = space.meanings(history)
-            associations = lru_cache(3)(partial(Associations.of, history))
-            reader = partial(Signals, history, meanings, chains, associations)
+            reader = partial(Signals, history, meanings, chains)
             bound = Bound(history, reader, cache(lambda: space.numbers(history, meanings) - 1))
         else:
             vectors, main = chains.items(self.tensor(item_rows(self.vocabulary, history, KINDS)))

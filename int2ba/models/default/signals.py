@@ -44,18 +44,11 @@ class Signals:
     features: tuple[str, ...] = SIGNALS
     cart_features: tuple[str, ...] = CART_SIGNALS
 
-    def __init__(
-        self,
-        history: History,
-        meanings: Meanings,
-        chains: Chains,
-        associations: Callable[[int], Associations],
-        shop: ShopDay,
-    ) -> None:
+    def __init__(self, history: History, meanings: Meanings, chains: Chains, shop: ShopDay) -> None:
         self._shop, self._chains = shop, chains
         with on_one_core():
             self._likeness = Likeness.of(history, shop, meanings)
-            self._associations = associations(day_of_fit(history, shop.today))
+            self._associations = history.shared(Associations.of, day_of_fit(history, shop.today))
         buyers = self._likeness.audience
         self._searched = torch.from_numpy(buyers.usual[buyers.row[shop.in_demand[: WIDE.searched]]])
         self._largest = history.baskets.largest_ordinary()
