@@ -44,7 +44,7 @@ def mug_for(user):
     usual, lately = np.zeros((2, 1, DIM), np.float32)
     usual[0, :3], lately[0, :3] = (1, 2, 0), (1, 0, -4)
     day = day._replace(audience=Audience(np.zeros(4, np.int32), usual, lately))
-    visits = visit_of(SHOP, "a", 200 if user else 0)
+    visits = visit_of(SHOP, "a", 200 if user else -240)
     bags = bags_of(SHOP.baskets, visits, on(200), 4, 100)
     out = np.zeros((2, 1 + len(FEATURES)), np.float32)[:, 1:]
     day.describe(bags, day.tastes(bags), listed(SHOP, "pot mug"), out)
