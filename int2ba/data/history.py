@@ -1,10 +1,10 @@
 """Everything that the shop knew on one night: its customers, items, baskets and sales."""
 
-import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -19,7 +19,7 @@ from int2ba.data.vocabulary import Vocabulary
 from int2ba.errors import DataError
 
 MAX_BASKETS = 2_000_000_000  # they are numbered in 32 bits
-REMEMBERED = 8
+REMEMBERED = 12
 
 Made = TypeVar("Made")
 
@@ -79,13 +79,16 @@ class History:
 
     def shared(self, make: Callable[["History", int], Made], day: int) -> Made:
         """`make(self, day)`. The latest few are kept, for other models and neighbouring days."""
-        made: Made = self._remembered(make, day)
+        lock, found = self._slots(make, day)
+        with lock:  # the next day's thread often wants the same
+            if not found:
+                found.append(make(self, day))
+        made: Made = found[0]
         return made
 
     @cached_property
-    def _remembered(self) -> Callable[..., Any]:
-        history = weakref.proxy(self)  # a cycle would hold its files open
-        return lru_cache(REMEMBERED)(lambda make, day: make(history, day))
+    def _slots(self) -> Callable[..., Any]:
+        return lru_cache(REMEMBERED)(lambda *key: (Lock(), []))
 
     def only(self, kept: Flags) -> "History":
         """The same customers and catalogue, with only the baskets where `kept`."""

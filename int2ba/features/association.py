@@ -37,12 +37,9 @@ class Associations(NamedTuple):
         row, known = places_of_largest(history.sales.weighted(today, np.ones(DAYS)), MOST_ITEMS)
         gram, total = _together(history.shared(everyones_bags, today), row, known)
         scale = 1 / np.sqrt(gram.diagonal() + IMAGINED)
-        cosine = gram * scale * scale[:, None]
         gram[np.diag_indices_from(gram)] += RIDGE
         inverse = torch.cholesky_inverse(torch.linalg.cholesky(torch.from_numpy(gram))).numpy()
-        weight = np.empty((*gram.shape, 2), np.float32)
-        weight[..., 0], weight[..., 1] = inverse / -inverse.diagonal()[:, None], cosine**2 * cosine
-        weight[np.diag_indices_from(gram)] = 0
+        weight = _weights(gram, scale, np.ascontiguousarray(inverse.T))  # it is symmetric
         return cls(row, weight, total / (total.sum() + np.float32(1e-9)))
 
     def describe(self, bags: Bags, chosen: ItemLists, out: Floats) -> None:
@@ -81,6 +78,19 @@ def _together(bags: Bags, row: Ints, size: int) -> tuple[Floats, Floats]:
             for other in range(one):
                 sums[rows[other]] += weight * weights[other]
     return gram + gram.T, total
+
+
+@compiled
+def _weights(gram: Floats, scale: Floats, inverse: Floats) -> Floats:
+    weight = np.empty((len(gram), len(gram), 2), np.float32)
+    for to in range(len(gram)):
+        regressed = np.float32(-1) / inverse[to, to]
+        for other in range(len(gram)):
+            cosine = gram[to, other] * scale[to] * scale[other]
+            weight[to, other, 0] = inverse[to, other] * regressed
+            weight[to, other, 1] = cosine * cosine * cosine
+        weight[to, to] = 0
+    return weight
 
 
 @compiled

@@ -38,7 +38,7 @@ def shop_day(history: History, today: int, offered: Flags | None = None) -> Shop
     """Reads no sale on or after `today`. By default, what has sold by then is `offered`."""
     attributes = history.catalogue.attributes
     category, department = attributes["category"], attributes["department"]
-    trends = trend.trends(history, today)
+    trends, shares = history.shared(_sales_of, today)
     demand = trends.demand.take(trends.row)
     offered = trends.row < len(trends.sold) if offered is None else offered
     selling = trends.sold[offered[trends.sold]]
@@ -55,7 +55,7 @@ def shop_day(history: History, today: int, offered: Flags | None = None) -> Shop
         trend_row=trends.row,
         trends=trends.features,
         appeal=customer.appeal(trends.features),
-        shares=exposure.shares(history.sales, trends.sold, len(trends.features), today),
+        shares=shares,
         price=trends.price.take(trends.row),
         offered=offered,
         demand=demand,
@@ -66,6 +66,11 @@ def shop_day(history: History, today: int, offered: Flags | None = None) -> Shop
             trends.features.share_of_category[trends.row[leader]] * demand[leader]
         ),
     )
+
+
+def _sales_of(history: History, today: int) -> tuple[trend.Trends, Floats]:
+    trends = trend.trends(history, today)
+    return trends, exposure.shares(history.sales, trends.sold, len(trends.features), today)
 
 
 @compiled
