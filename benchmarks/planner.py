@@ -20,7 +20,7 @@ from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import f1
 from int2ba.evaluation.replay import replay
 from int2ba.models.interface import Model
-from int2ba.models.next_visit import outlook
+from int2ba.models.next_visit import NextVisits
 from int2ba.planning.calibration import Traits, basket_f1
 from int2ba.planning.plans import RANKS
 from int2ba.training.holdout import last_training_day
@@ -58,7 +58,9 @@ def next_visit(history: History, days: range) -> list[Row]:
         came = np.diff(everything.only((everything.day >= day) & (everything.day < day + 7)).start)
         spans = day - known.day[known.start[:-1]], day - known.day.min()
         rates = [1 - (1 - np.diff(known.start) / span) ** 7 for span in spans]
-        chances = np.array([outlook(known, history.sales.open_days(day)).within_week, *rates])
+        chances = np.array(
+            [NextVisits(known, history.sales.open_days(day)).outlook().within_week, *rates]
+        )
         errors.append(((chances - (came[is_customer] > 0)) ** 2).mean(axis=1))
     ours, *theirs = np.mean(errors, axis=0).tolist()
     rivals = "own rate since the first visit", "own rate over all the data"

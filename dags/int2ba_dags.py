@@ -1,4 +1,4 @@
-"""Int2Ba's Airflow DAGs: the nightly job, a weekly full retraining, and a manual rollback."""
+"""Int2Ba's Airflow DAGs: the nightly job, a weekly retraining, the daytime refresh, a rollback."""
 
 from datetime import timedelta
 from typing import Any, get_args
@@ -22,6 +22,11 @@ TASKS = {
     "max_retry_delay": timedelta(seconds=30 * settings.airflow.retry_seconds),
     "execution_timeout": TIMEOUT,
 }
+
+
+def timetable(cron: str) -> CronTriggerTimetable | None:
+    zone = settings.time_zone.key if settings.time_zone else "UTC"
+    return CronTriggerTimetable(cron, timezone=zone) if cron else None
 
 
 def night(dag_id: str, description: str, cron: str, train: str | None = None) -> DAG:
@@ -50,11 +55,10 @@ def night(dag_id: str, description: str, cron: str, train: str | None = None) ->
             description="The check that stopped the last run names it.",
         ),
     }
-    zone = settings.time_zone.key if settings.time_zone else "UTC"
     with DAG(
         dag_id,
         description=description,
-        schedule=CronTriggerTimetable(cron, timezone=zone) if cron else None,
+        schedule=timetable(cron),
         params=form,
         default_args=TASKS,
         dagrun_timeout=3.5 * TIMEOUT,  # a task that hangs on each try must not block the next night
@@ -75,6 +79,25 @@ def night(dag_id: str, description: str, cron: str, train: str | None = None) ->
 
 nightly = night("int2ba_nightly", "Plans every customer's next basket.", settings.nightly_cron)
 weekly = night("int2ba_weekly", "Retrains the model from scratch.", settings.weekly_cron, "full")
+
+with DAG(
+    "int2ba_refresh",
+    description="Brings the stock and today's sales so far to the endpoint.",
+    schedule=timetable(settings.airflow.refresh),
+    params={
+        "accept_stock": Param(
+            False,
+            type="boolean",
+            title="Accept a fall in the stock",
+            description="For when most of it has really run out.",
+        )
+    },
+    default_args=TASKS | {"retries": 1},  # the next one is soon due anyway
+    catchup=False,
+    max_active_runs=1,
+    tags={"int2ba"},
+) as refresh:
+    task(scheduling.refresh)()
 
 with DAG(
     "int2ba_rollback",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from int2ba.errors import DataError, Int2BaError, UsageError
 
 if TYPE_CHECKING:
-    from int2ba.api import Planner, Results, evaluate, load, run
+    from int2ba.api import Planner, Results, evaluate, export, impact, load, refresh, run
 
 __all__ = [
     "DataError",
@@ -15,7 +15,10 @@ __all__ = [
     "Results",
     "UsageError",
     "evaluate",
+    "export",
+    "impact",
     "load",
+    "refresh",
     "run",
 ]
 

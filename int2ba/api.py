@@ -14,7 +14,11 @@ from int2ba.compute.blocks import blocks
 from int2ba.endpoint.answers import answers, question
 from int2ba.endpoint.request import read_request
 from int2ba.errors import DataError, UsageError
+from int2ba.operations import export as exports
+from int2ba.operations import refresh as refreshing
+from int2ba.operations.audience import audience
 from int2ba.pipeline.job import RunRequest, run_job
+from int2ba.report import impact as impacts
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Settings, accepted
 from int2ba.settings.loading import load_settings
@@ -87,7 +91,7 @@ class Planner:
     """The model and history that were live when it was loaded. It answers as the endpoint does."""
 
     def __init__(self, home: Home) -> None:
-        self._release = Release.published(home, home.require_published())
+        self._release = Release.published(home)
 
     def plan(
         self,
@@ -96,6 +100,8 @@ class Planner:
         cart: Iterable[str] = (),
         history: pd.DataFrame | None = None,
         exclude: Iterable[str] = (),
+        include: Iterable[str] | None = None,
+        list: str | None = None,
     ) -> pd.DataFrame:
         """Rows like those of `next_baskets`, for one customer, several, or a guest.
 
@@ -103,8 +109,14 @@ class Planner:
         and `user_id` if they are not all one customer's.
         """
         asked: Any = user_id
-        users = list(asked) if pd.api.types.is_list_like(asked) else [asked]
-        shared = {"k": k, "cart": _listed(cart), "exclude": _listed(exclude)}
+        users = [*asked] if pd.api.types.is_list_like(asked) else [asked]
+        shared: dict[str, Any] = {
+            "k": k,
+            "cart": _listed(cart),
+            "exclude": _listed(exclude),
+            "list": list,
+        }
+        shared["include"] = None if include is None else _listed(include)
         questions = [
             question(
                 self._release,
@@ -117,16 +129,68 @@ class Planner:
         frame = pd.DataFrame(rows, columns=COLUMNS)
         return frame.astype({"as_of": "datetime64[us]", "intention": "Int32"})
 
+    def audience(
+        self, items: Iterable[str], top: int = 100, only: str | None = None, list: str | None = None
+    ) -> pd.DataFrame:
+        """For each item, the customers who are likeliest to buy it within seven days."""
+        return audience(self._release, [*map(str, _listed(items))], top, only, list).to_pandas()
+
 
 COLUMNS = (
     *("user_id", "as_of", "rank", "item_id", "item_name", "probability", "in_basket"),
-    *("intention", "reason", "source", "model_version"),
+    *("intention", "reason", "source", "model_version", "in_control"),
 )
 
 
 def load(home: Path | str | None = None, *, config: Path | str | None = None) -> Planner:
     """Opens the planner of the last published run."""
-    return Planner(Home.for_reading(load_settings(config, home=home).home))
+    return Planner(_home(home, config))
+
+
+def refresh(
+    transactions: Table | None = None,
+    items: Table | None = None,
+    *,
+    accept: Iterable[str] = (),
+    config: Path | str | None = None,
+    **settings: Any,
+) -> None:
+    """Brings the stock and today's sales so far to the endpoint, and to planners loaded later."""
+    with _settings(transactions, items, config, settings) as chosen:
+        refreshing.refresh(chosen, accepted(_listed(accept)))
+
+
+def export(
+    file: Path | str,
+    home: Path | str | None = None,
+    *,
+    tool: str | None = None,
+    contacts: Table | None = None,
+    columns: Iterable[str] = (),
+    overwrite: bool = False,
+    config: Path | str | None = None,
+    **selection: Any,
+) -> list[Path]:
+    """As the command does. Other keywords are `table`, `list`, `top`, `basket_only`, `wide` and
+    `with_control`. Returns the files."""
+    with scratch_folder() as scratch:
+        given = None if contacts is None else Path(_as_file(contacts, scratch / "contacts.parquet"))
+        delivery = exports.Delivery(Path(file), overwrite, tool, given, _listed(columns))
+        return exports.export(_home(home, config), exports.Selection(**selection), delivery)
+
+
+def impact(
+    home: Path | str | None = None,
+    *,
+    since: date | str | None = None,
+    config: Path | str | None = None,
+) -> dict[str, Any]:
+    """What customers spent beyond the control group, as `int2ba impact --json` gives it."""
+    return impacts.impact(_home(home, config), _day(since)).as_json()
+
+
+def _home(home: Path | str | None, config: Path | str | None) -> Home:
+    return Home.for_reading(load_settings(config, home=home).home)
 
 
 @contextmanager

@@ -51,6 +51,10 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def sql_text(name: str) -> str:
     return (SHIPPED / "sql" / f"{name}.sql").read_text("utf-8")
 

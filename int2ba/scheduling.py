@@ -11,7 +11,7 @@ from typing import Any
 from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowRuntimeError, AirflowSkipException
 
-from int2ba.errors import Int2BaError, TransientError
+from int2ba.errors import BusyError, Int2BaError, TransientError
 from int2ba.garbage import collect_seldom
 from int2ba.pipeline import job
 from int2ba.settings import accepted
@@ -76,6 +76,20 @@ def stage(name: str, run: dict[str, str]) -> dict[str, str]:
             raise AirflowSkipException("Deploying was switched off for this run.")
         job.run_stage(Home(Path(run["home"])), run["id"], name)
         return run
+
+
+def refresh() -> None:
+    """While a run holds the home, or before the first, there is nothing to do."""
+    from int2ba.operations.refresh import refresh
+
+    with _task() as (form, _):
+        settings = load_settings()
+        if not Home(settings.home).live().releases:
+            raise AirflowSkipException("Nothing is published yet.")
+        try:
+            refresh(settings, ["stock"] if form["accept_stock"] else [])
+        except BusyError as error:
+            raise AirflowSkipException(str(error)) from None
 
 
 def restore() -> str:

@@ -38,9 +38,11 @@ class LightGbm(Int2Ba):
     def plans_for_guests(self) -> bool:
         return False
 
-    def learn_heads(
-        self, sampler: Sampler, plain: list[Examples], with_carts: list[Examples]
-    ) -> None:
+    @property
+    def plans_weeks(self) -> bool:
+        return False
+
+    def learn_heads(self, sampler: Sampler, plain: list[Examples], *_: list[Examples]) -> None:
         examples = Examples.joined(plain)
         matrix = examples.features.float().numpy()
         data = lightgbm.Dataset(matrix, examples.bought, weight=_weights(examples))

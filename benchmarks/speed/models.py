@@ -53,7 +53,7 @@ def our_planning(home: Path) -> Figures:
 
     def plan(most: int | None = None) -> None:
         release = Release(Home(home), Home(home).require_published())
-        deque(release.planner.plan_customers(np.arange(len(release.history.customers))[:most]), 0)
+        deque(release.planner().plan_customers(np.arange(len(release.history.customers))[:most]), 0)
 
     plan(100)  # loads the compiled code
     return {"plan": median(seconds(plan) for _ in range(3))}

@@ -51,14 +51,15 @@ def main() -> None:
     for history, most in shops(arguments.folders):
         model = Int2Ba()
         sampler = Sampler(TrainingContext(history, int(history.baskets.day.max())), model.device)
-        for kept, found in zip(
-            (plain, with_carts), model.first_examples(sampler, most), strict=True
-        ):
-            kept += found
+        visits, carts, _ = model.first_examples(sampler, most)
+        plain += visits
+        with_carts += carts
 
     net, heads = model.net, {}
     for name, inputs in net.inputs.items():
-        examples = Examples.joined(plain) if name == "head" else net.scored(with_carts)
+        examples = (
+            Examples.joined(plain) if name == "head" else net.scored(with_carts, net.with_score)
+        )
         head = getattr(net, name)
         head.standardise_for(examples.features)
         train_head(head, examples, sampler, EPOCHS, RATE)

@@ -10,7 +10,13 @@ from typing import Annotated
 import duckdb
 import typer
 
-from int2ba.cli import job_commands, result_commands, server_commands, source_commands
+from int2ba.cli import (
+    campaign_commands,
+    job_commands,
+    result_commands,
+    server_commands,
+    source_commands,
+)
 from int2ba.errors import Int2BaError
 from int2ba.garbage import collect_seldom
 from int2ba.signals import Stopped, unwinding_on_signals
@@ -23,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (job_commands, source_commands, result_commands, server_commands):
+for group in (job_commands, source_commands, result_commands, campaign_commands, server_commands):
     app.add_typer(group.app)
 
 

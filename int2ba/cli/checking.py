@@ -9,7 +9,7 @@ from int2ba.database import sql_text, step
 from int2ba.ingest.account import Reading
 from int2ba.ingest.columns.layouts import BOUGHT, CANCELLED, NOT_A_SALE, REFUNDED, REVERSAL
 from int2ba.ingest.statuses.meanings import Status
-from int2ba.settings import as_toml
+from int2ba.settings import Settings, as_toml
 from int2ba.trials.check import Checked
 
 MOST_FILES, MOST_STATUSES, MOST_STAND_INS = 3, 60, 50
@@ -43,7 +43,7 @@ STAND_IN_SIGNS = {
 }
 
 
-def show_reading(checked: Checked) -> None:
+def show_reading(checked: Checked, settings: Settings) -> None:
     account = checked.account
     for reading in (*account.transactions, *account.others):
         _show_table(reading)
@@ -55,6 +55,7 @@ def show_reading(checked: Checked) -> None:
     _show_rows(checked)
     _show_stand_ins(checked)
     _show_charges(checked)
+    _show_sensitive(checked, settings)
 
 
 def _show_table(reading: Reading) -> None:
@@ -167,6 +168,22 @@ def _show_charges(checked: Checked) -> None:
         )
         ids = as_toml([row["item_id"] for row in charges])
         say(f"To leave them out, add this under [source] in int2ba.toml:\nignore_items = {ids}")
+
+
+def _show_sensitive(checked: Checked, settings: Settings) -> None:
+    mail = settings.lists.get("mail")
+    listed = mail.blocked_categories if mail else []
+    barred = {label.lower() for label in (*settings.rules.blocked_categories, *listed)}
+    if found := [group for group in checked.sensitive if group.label.lower() not in barred]:
+        say("\nGoing by their names, you may not want these in a mail:")
+        table(["Category", "Kind", "Items"], ([g.label, g.kind, f"{g.items:,}"] for g in found))
+        labels = f"blocked_categories = {as_toml([*listed, *(group.label for group in found)])}"
+        say(
+            f"To leave them out, set this under [lists.mail] in int2ba.toml:\n{labels}"
+            if mail
+            else "For a list without them, and with one item of a kind, add this to int2ba.toml:\n"
+            f"[lists.mail]\n{labels}\nmax_per_category = 1"
+        )
 
 
 def print_purchases(checked: Checked) -> None:

@@ -78,6 +78,24 @@ def run(
 
 
 @app.command()
+def refresh(
+    transactions: Transactions = None,
+    items: Items = None,
+    home: HomeOption = None,
+    config: Config = None,
+    accept: Annotated[
+        list[str] | None, Option(help="stock: most of it has really run out.")
+    ] = None,
+) -> None:
+    """Bring the stock and today's sales so far to the endpoint, without a run."""
+    source = {"transactions": transactions, "items": items}
+    settings = load_settings(config, home=home, source=source)
+    from int2ba.operations.refresh import refresh
+
+    refresh(settings, accepted(accept or []))
+
+
+@app.command()
 def rollback(
     run: Annotated[
         str | None, Argument(help="The run to undo. Naming it makes a repeat do nothing.")

@@ -50,27 +50,3 @@ def report(
     with place.locked(wait=60):
         write_report(place, output or place.report)
     views.say(str(output or place.report))
-
-
-@app.command()
-def export(
-    file: Annotated[Path, Argument(help="A .csv or .parquet file to write.")],
-    home: HomeOption = None,
-    config: Config = None,
-    top: Annotated[int, Option(min=1, max=20, help="Rows for each customer.")] = 20,
-    basket_only: Annotated[bool, Option("--basket-only", help="Only the planned basket.")] = False,
-    wide: Annotated[bool, Option("--wide", help="One row for each customer.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file.")] = False,
-) -> None:
-    """Write the plans to a file for a mailing tool or a spreadsheet."""
-    from int2ba.operations.export import export
-
-    export(
-        Home.for_reading(load_settings(config, home=home).home),
-        file,
-        top,
-        basket_only,
-        wide,
-        overwrite,
-    )
-    views.say(str(file))

@@ -35,7 +35,10 @@ def init(
     from int2ba.cli.starter import write_starter
 
     target = config or DEFAULT_FILE
-    if question := write_starter(file, items, target):
+    question, sensitive = write_starter(file, items, target)
+    if sensitive:
+        views.say(f"The list for a mail leaves out {', '.join(g.label for g in sensitive)}.")
+    if question:
         views.say(f"Wrote {target}. Before you go on, answer this in it:\n{question}")
     else:
         views.say(f"Wrote {target}. Next: `int2ba check`, then `int2ba run`.")
@@ -59,7 +62,7 @@ def check(
 
     with check(settings, as_of.date() if as_of else None) as checked:
         if not print_rows:
-            show_reading(checked)
+            show_reading(checked, settings)
         if checked.fault:
             raise checked.fault
         if print_rows:

@@ -15,6 +15,7 @@ from int2ba.ingest.formats.files import find_files
 from int2ba.ingest.lines import BY_VALUES
 from int2ba.ingest.quoting import is_header
 from int2ba.ingest.reader import read_source
+from int2ba.ingest.sensitive import Sensitive, sensitive_groups
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Column, Settings, Source, as_toml
 
@@ -32,18 +33,21 @@ WRITTEN: tuple[Column, ...] = (
 )
 
 
-def write_starter(transactions: Path, items: Path | None, file: Path) -> str | None:
-    """Returns the question that the user must answer in the file before a run, if there is one."""
+def write_starter(
+    transactions: Path, items: Path | None, file: Path
+) -> tuple[str | None, list[Sensitive]]:
+    """-> Any question that the user must answer in the file, and what its mail list leaves out."""
     if file.exists():
         raise UsageError(f"{file} exists. Edit it, or name another file with --config.")
     settings = Settings(source=Source(transactions=transactions, items=items))
     find_files(transactions.expanduser())  # a wrong path is an error, not a question
-    question = None
+    question, sensitive = None, []
     headers: list[Header] = []
     with scratch_folder() as folder:
         try:
             with connect(spill=folder / "init") as db:
                 readings = read_source(db, settings, folder, headers).transactions
+                sensitive = sensitive_groups(db)
             headers = [reading.staged.header for reading in readings]
             columns = {c: list({reading.columns.get(c) for reading in readings}) for c in WRITTEN}
             rivals: dict[Column, list[str]] = {}
@@ -72,11 +76,12 @@ def write_starter(transactions: Path, items: Path | None, file: Path) -> str | N
             column: names[0] for column, names in columns.items() if len(names) == 1 and names[0]
         },
         rivals=rivals,
+        sensitive=sensitive,
         required=TRANSACTIONS.required,
         question=re.split(r"[\x00-\x1f\x7f]+", question) if question else [],
     )
     write_text(file.absolute(), text)
-    return question
+    return question, sensitive
 
 
 def _best(headers: list[Header], column: Column) -> list[str]:

@@ -17,6 +17,8 @@ from int2ba.store.reading import read_results
 from int2ba.store.stage_results import Chosen
 from int2ba.terminal import printable, stdout
 
+MOST_SHOWN = 500  # rows
+
 
 def say(text: str) -> None:
     stdout.print(printable(text), soft_wrap=True)
@@ -57,6 +59,19 @@ def show_plan(home: Home, user: str) -> None:
             for row in group
         )
     table(["Rank", "Basket", "Item", "Chance", "Why"], lines)
+
+
+def show_audience(rows: Any) -> None:
+    """`rows` is an Arrow table, whose library --help need not wait for."""
+    if not len(rows):
+        say("The rules leave no customer.")
+    for item, own in groupby(rows[:MOST_SHOWN].to_pylist(), itemgetter("item_id")):
+        found = list(own)
+        say(f"Likeliest to buy {found[0]['item_name'] or item} within seven days")
+        lines = ([row["user_id"], f"{row['probability']:.1%}", row["reason"]] for row in found)
+        table(["Customer", "Chance", "Why"], lines)
+    if len(rows) > MOST_SHOWN:
+        say(f"These are {MOST_SHOWN} of {len(rows):,} rows. --output FILE writes them all.")
 
 
 def show_accuracy(chosen: Chosen) -> None:

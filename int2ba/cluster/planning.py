@@ -9,7 +9,7 @@ import ray.data
 from int2ba.cluster.jobs import Planning, noting_faults
 from int2ba.compute.blocks import blocks
 from int2ba.planning.plans import Plans
-from int2ba.store.home import Home
+from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import BLOCKS_IN_A_PART, save_plans
 from int2ba.store.release import Release
 
@@ -22,8 +22,8 @@ def _release(work: Planning) -> Release:
 
 
 class ShardPlanner:
-    def __init__(self, work: Planning, folder: Path) -> None:
-        self._planner, self._folder = _release(work).planner, folder
+    def __init__(self, work: Planning, name: str | None, folder: Path) -> None:
+        self._planner, self._folder = _release(work).planner(name), folder
 
     def __call__(self, shard: dict[str, Any]) -> dict[str, Any]:
         customers = np.arange(shard["first"][0], shard["end"][0])
@@ -44,13 +44,14 @@ def plan(work: Planning, workers: int, folder: Path) -> None:
     context = ray.data.DataContext.get_current()
     context.execution_options.preserve_order = True
     context.enable_progress_bars = False
-    planned = ray.data.from_items(shards, override_num_blocks=len(shards)).map_batches(
-        ShardPlanner,
-        batch_size=1,
-        compute=ray.data.ActorPoolStrategy(size=min(workers, len(shards))),
-        fn_constructor_args=(work, folder),
-        num_cpus=1,
-        num_gpus=int(work.device == "cuda"),
-    )
-    parts = (Plans(**part) for part in planned.iter_batches(batch_size=None))
-    save_plans(folder, parts, blocks_in_a_part=1)
+    for name in release.basket_lists():
+        planned = ray.data.from_items(shards, override_num_blocks=len(shards)).map_batches(
+            ShardPlanner,
+            batch_size=1,
+            compute=ray.data.ActorPoolStrategy(size=min(workers, len(shards))),
+            fn_constructor_args=(work, name, folder),
+            num_cpus=1,
+            num_gpus=int(work.device == "cuda"),
+        )
+        parts = (Plans(**part) for part in planned.iter_batches(batch_size=None))
+        save_plans(RunFolder(folder.parent).plans_of(name), parts, blocks_in_a_part=1)

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from int2ba.compute.arrays import Flags, Floats, Ints, offsets, spans
+from int2ba.compute.arrays import Flags, Floats, Ints, compiled, offsets, spans
 
 # An outsize basket is this many times the size of the shop's large ones, and no usual size either.
 OUTSIZE_TIMES, NEVER_OUTSIZE = 5, 100
@@ -52,6 +52,10 @@ class Baskets(NamedTuple):
     def sizes(self, baskets: Ints) -> Ints:
         return self.line_start[baskets + 1] - self.line_start[baskets]
 
+    def amounts(self) -> Floats:
+        """(baskets,) what was paid, as far as it is known."""
+        return _amounts(self)
+
     def ordinary(self, baskets: Ints) -> Ints:
         """These, less any as outsize as a test order of the whole catalogue. Such a basket stays in
         its customer's history, but says nothing about what sells, and nothing learns from it."""
@@ -73,6 +77,15 @@ class Baskets(NamedTuple):
 
     def next_visits(self, customers: Ints) -> "Visits":
         return Visits(customers, self.start[customers], self.start[customers + 1])
+
+
+@compiled
+def _amounts(baskets: Baskets) -> Floats:
+    paid = np.zeros(len(baskets.day))
+    for basket in range(len(paid)):
+        for line in range(baskets.line_start[basket], baskets.line_start[basket + 1]):
+            paid[basket] += np.float64(baskets.quantity[line]) * baskets.price[line]
+    return paid
 
 
 class Visits(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from int2ba.compute.arrays import Flags, Ints, compiled, offsets, spans
+from int2ba.compute.arrays import Flags, Ints, compiled, offsets, row_numbers, spans
 
 
 class ItemLists(NamedTuple):
@@ -22,6 +22,16 @@ class ItemLists(NamedTuple):
         return cls(offsets(sizes), np.concatenate(lists).astype(np.int32))
 
     @classmethod
+    def of_pairs(cls, rows: int, row: Ints, item: Ints) -> "ItemLists":
+        """Each list holds its items once, in item order."""
+        pairs = np.unique((row.astype(np.int64) << 32) + item)
+        return cls(offsets(np.bincount(pairs >> 32, minlength=rows)), pairs.astype(np.int32))
+
+    @classmethod
+    def repeated(cls, items: Ints, rows: int) -> "ItemLists":
+        return cls(np.arange(rows + 1) * len(items), np.tile(items.astype(np.int32), rows))
+
+    @classmethod
     def joined(cls, parts: Sequence["ItemLists"]) -> "ItemLists":
         sizes = np.concatenate([part.sizes for part in parts])
         return cls(offsets(sizes), np.concatenate([part.item for part in parts]))
@@ -29,6 +39,16 @@ class ItemLists(NamedTuple):
     @property
     def sizes(self) -> Ints:
         return np.diff(self.start)
+
+    @property
+    def row(self) -> Ints:
+        """Of each item."""
+        return row_numbers(self.start)
+
+    def plus(self, other: "ItemLists") -> "ItemLists":
+        """Each row with the items of both, in item order."""
+        row, item = np.append(self.row, other.row), np.append(self.item, other.item)
+        return self.of_pairs(len(self.start) - 1, row, item)
 
     def take(self, rows: Ints | slice) -> "ItemLists":
         start, chosen = spans(self.start[:-1][rows], self.start[1:][rows])

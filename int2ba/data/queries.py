@@ -6,9 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from int2ba.compute.arrays import Ints
+from int2ba.compute.arrays import Floats, Ints
 from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.lists import ItemLists
+
+WEEK = 7  # days
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class Queries:
     carts: ItemLists | None = None  # their items are never planned
     among: ItemLists | None = None  # in item order; without them the model chooses
     excluded: ItemLists | None = None  # items, and groups as `planning.exclusions` numbers them
+    # With each one's chance of a visit in the WEEK from `day`, the question is what they will buy
+    # in that week. Without, it is what they will buy if they come on `day`.
+    visit_chance: Floats | None = None
+    also: Ints | None = None  # items to add to the model's own choice, the same for all
 
     @classmethod
     def of_customers(cls, baskets: Baskets, customers: Ints, day: Ints | int) -> Self:
@@ -30,20 +36,23 @@ class Queries:
 
     @classmethod
     def joined(cls, parts: Sequence["Queries"]) -> Self:
-        """They must be over the same baskets, and have the same kinds of list."""
+        """They must be over the same baskets, and have the same kinds of list, for visits."""
         visits = Visits._make(map(np.concatenate, zip(*(p.visits for p in parts), strict=True)))
-        lists = (
+        carts, among, excluded = (
             ItemLists.joined(given) if (given := list(filter(None, kind))) else None
             for kind in zip(*(part._lists for part in parts), strict=True)
         )
-        return cls(parts[0].baskets, visits, np.concatenate([p.day for p in parts]), *lists)
+        day = np.concatenate([part.day for part in parts])
+        return cls(parts[0].baskets, visits, day, carts, among, excluded)
 
     def __len__(self) -> int:
         return len(self.day)
 
     def take(self, rows: Ints | slice) -> "Queries":
-        lists = (some and some.take(rows) for some in self._lists)
-        return Queries(self.baskets, self.visits.take(rows), self.day[rows], *lists)
+        carts, among, excluded = (some and some.take(rows) for some in self._lists)
+        chance = None if self.visit_chance is None else self.visit_chance[rows]
+        visits, day = self.visits.take(rows), self.day[rows]
+        return Queries(self.baskets, visits, day, carts, among, excluded, chance, self.also)
 
     @property
     def _lists(self) -> tuple[ItemLists | None, ...]:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from int2ba.compute.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
+from int2ba.compute.arrays import Flags, Floats, Ints, row_numbers, spans
 from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
@@ -36,9 +36,9 @@ class Targets:
         """What these customers bought in so many days from `day`, which may be nothing."""
         queries = Queries.of_customers(baskets, customers, day)
         later = Queries.of_customers(baskets, customers, queries.day + days)
-        pairs = np.unique(_pairs(baskets, queries.visits.end, later.visits.end))
-        start = offsets(np.bincount(pairs >> 32, minlength=len(customers)))
-        return cls(queries, ItemLists(start, pairs.astype(np.int32)))
+        start, lines = spans(*(baskets.line_start[q.visits.end] for q in (queries, later)))
+        bought = ItemLists.of_pairs(len(customers), row_numbers(start), baskets.item[lines])
+        return cls(queries, bought)
 
     @classmethod
     def joined(cls, parts: Sequence["Targets"]) -> Self:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from int2ba.compute.arrays import Ints
 from int2ba.data.baskets import Baskets, Visits
@@ -15,7 +16,9 @@ from int2ba.endpoint.request import Request
 from int2ba.errors import UsageError
 from int2ba.ids import customer_id
 from int2ba.models.registry import FALLBACK
+from int2ba.planning.lists import list_named
 from int2ba.planning.plans import RANKS, Plans
+from int2ba.store.control import in_control
 from int2ba.store.release import Release
 
 DAYS_AHEAD = 31  # how far past as_of a basket in `history` may be dated
@@ -28,6 +31,8 @@ class Way(NamedTuple):
     stranger: bool  # so that the fallback plans
     with_cart: bool
     own_baskets: bool  # in place of the history's
+    with_include: bool
+    named_list: str | None
 
 
 class Question(NamedTuple):
@@ -39,15 +44,20 @@ class Question(NamedTuple):
     cart: Ints
     ruled: int  # their place among those with exclusions, or -1
     exclude: Ints
+    include: Ints
     bought: list[tuple[int, int]]  # the day and item of each purchase that the request adds
 
 
 def question(release: Release, request: Request) -> Question:
     today, customer, ruled = release.run.day, -1, -1
+    name, bought = list_named(request.named_list, release.lists), []
     if request.user_id is not None:
         user = customer_id(request.user_id)
-        customer, ruled = release.history.customers.find(user), release.rules.customers.find(user)
-    bought = []
+        customer, ruled = (
+            release.history.customers.find(user),
+            release.rules(name).customers.find(user),
+        )
+        bought = [(today, int(n)) for n in release.fresh.bought_by(user)] if release.fresh else []
     for basket in request.history:
         if not 0 < day_number(basket.date) <= today + DAYS_AHEAD:
             raise UsageError(
@@ -57,18 +67,25 @@ def question(release: Release, request: Request) -> Question:
         day = min(day_number(basket.date), today)
         bought += [(day, item) for item in _known_items(release, basket.items).tolist()]
     cart = _known_items(release, request.cart)
-    stored = customer >= 0 and request.k <= RANKS and not (len(cart) or bought or request.exclude)
+    with_include, include = (
+        request.include is not None,
+        _known_items(release, request.include or []),
+    )
+    differs = len(cart) or bought or request.exclude or with_include or release.fresh
+    stored = customer >= 0 and request.k <= RANKS and not differs
     exclude, own_baskets = _known_items(release, request.exclude), customer < 0 or bool(bought)
     stranger = customer < 0 and not bought and not (len(cart) and release.model.plans_for_guests)
-    way = Way(stored, stranger, len(cart) > 0, own_baskets)
-    return Question(request, way, customer, cart, ruled, exclude, bought)
+    stranger = stranger and not release.is_due(name)
+    way = Way(stored, stranger, len(cart) > 0, own_baskets, with_include, name)
+    return Question(request, way, customer, cart, ruled, exclude, include, bought)
 
 
 def answers(release: Release, questions: Sequence[Question]) -> list[dict[str, Any]]:
     run, by_way = release.run, defaultdict(list)
     for number in sorted(range(len(questions)), key=lambda n: questions[n].customer):
         by_way[questions[number].way].append(number)
-    replies = {}
+    replies, refreshed_at = {}, release.fresh and release.fresh.stamp
+    aside = _in_control(release, [q.request.user_id for q in questions])
     for way, numbers in by_way.items():
         plans = _plans(release, way, [questions[number] for number in numbers])
         for number, items in zip(numbers, plans.records(release.history), strict=True):
@@ -78,6 +95,8 @@ def answers(release: Release, questions: Sequence[Question]) -> list[dict[str, A
                 "as_of": str(run.as_of),
                 "model_version": FALLBACK if way.stranger else release.chosen.model_version,
                 "source": FALLBACK if way.stranger else release.chosen.source,
+                "in_control": aside[number],
+                "refreshed_at": refreshed_at,
                 "items": items[: request.k],
             }
     return [replies[number] for number in range(len(questions))]
@@ -86,7 +105,7 @@ def answers(release: Release, questions: Sequence[Question]) -> list[dict[str, A
 def _plans(release: Release, way: Way, questions: list[Question]) -> Plans:
     customers, k = np.array([q.customer for q in questions]), max(q.request.k for q in questions)
     if way.stored:
-        return release.plans.of(customers).take(slice(None), k)
+        return release.plans[way.named_list].of(customers).take(slice(None), k)
     if way.own_baskets:
         baskets = _baskets_of(release.history.baskets, questions)
         visits = Visits(customers, baskets.start[:-1], baskets.start[1:])
@@ -94,13 +113,22 @@ def _plans(release: Release, way: Way, questions: list[Question]) -> Plans:
         baskets = release.history.baskets
         visits = baskets.next_visits(customers)
     carts = ItemLists.of([q.cart for q in questions]) if way.with_cart else None
-    start, ruled = release.rules.excluded(np.array([q.ruled for q in questions]))
+    start, ruled = release.rules(way.named_list).excluded(np.array([q.ruled for q in questions]))
     excluded = ItemLists.of(
         [np.append(ruled[start[n] : start[n + 1]], q.exclude) for n, q in enumerate(questions)]
     )
     day = np.full(len(questions), release.run.day)
-    planner = release.stranger_planner if way.stranger else release.planner
-    return planner.plan(Queries(baskets, visits, day, carts, excluded=excluded), k)
+    among = ItemLists.of([q.include for q in questions]) if way.with_include else None
+    planner = release.planner(way.named_list, way.stranger)
+    return planner.plan(Queries(baskets, visits, day, carts, among, excluded), k)
+
+
+def _in_control(release: Release, users: list[str | None]) -> list[bool]:
+    """A guest is in no group."""
+    if not release.control:
+        return [False] * len(users)
+    ids = pa.array([customer_id(user or "") for user in users])
+    return (in_control(release.control, ids) & [user is not None for user in users]).tolist()
 
 
 def _known_items(release: Release, ids: list[str]) -> Ints:

@@ -20,6 +20,7 @@ from int2ba.settings import problems
 MAX_BODY_BYTES = 1_000_000
 MAX_K = 100
 MAX_LISTED_ITEMS = 2000  # in `cart`, in `exclude` and in one basket
+MAX_INCLUDED = 10_000
 MAX_BASKETS = 1000
 MAX_HISTORY_ITEMS = 20_000
 
@@ -52,6 +53,8 @@ class Request(BaseModel):
     cart: Items = []
     history: list[PastBasket] = Field(default=[], max_length=MAX_BASKETS, fail_fast=True)
     exclude: Items = []
+    include: list[Id] | None = Field(default=None, max_length=MAX_INCLUDED, fail_fast=True)
+    named_list: Id | None = Field(default=None, alias="list")
 
     @model_validator(mode="before")
     @classmethod

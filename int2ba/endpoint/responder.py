@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,10 @@ import torch
 
 from int2ba.compute.arrays import keep_freed_memory
 from int2ba.endpoint.answers import Question, answers, question
-from int2ba.endpoint.request import Request, read_request
+from int2ba.endpoint.request import read_request
 from int2ba.errors import UsageError
 from int2ba.ids import MAX_ID_LENGTH
+from int2ba.store.fresh import Fresh
 from int2ba.store.home import Home
 from int2ba.store.records import Live
 from int2ba.store.release import Release
@@ -25,19 +27,33 @@ class Responder:
         torch.set_num_threads(1)  # a batch is too small to share out; workers use the cores
         keep_freed_memory()
         home = Home.for_reading(home_folder)
-        release = self._release = Release(home, home.run(Live.run_of(version)))
+        self._release = Release.answering(home, home.run(Live.run_of(version)))
+        self._refreshed: tuple[int, int] | None = None
+        self._take_up_refresh()
         # Each path once, so that no client waits for code to compile or a file to open.
-        customer = release.history.customers[0]
-        requests = (
-            Request(user_id=customer),
-            Request(user_id=customer, cart=[next(iter(release.item_positions))]),
-            Request(user_id=f"{customer} (a stranger)"[-MAX_ID_LENGTH:]),
+        release = self._release
+        customer, items = release.history.customers[0], [next(iter(release.item_positions))]
+        bodies = (
+            {"user_id": customer},
+            {"user_id": customer, "cart": items},
+            {"user_id": f"{customer} (a stranger)"[-MAX_ID_LENGTH:]},
+            *({"user_id": customer, "list": name, "exclude": items} for name in release.lists),
         )
-        answers(release, [question(release, request) for request in requests])
+        answers(release, [question(release, read_request(body)) for body in bodies])
+
+    def _take_up_refresh(self) -> None:
+        """Each worker looks before each batch, so nothing has to be reloaded or told."""
+        with suppress(OSError):  # there has been none, or this run has been pruned
+            found = (file := self._release.folder.fresh).stat()
+            if self._refreshed != (mark := (found.st_ino, found.st_mtime_ns)):
+                self._refreshed = mark
+                if fresh := Fresh.load(file):
+                    self._release = self._release.with_fresh(fresh)
 
     def respond(self, bodies: Sequence[Body]) -> list[Reply]:
         """Never raises: one request's fault must not fail the others in its batch."""
         try:
+            self._take_up_refresh()
             read = [self._read(body) for body in bodies]
             plans = iter(answers(self._release, [q for q in read if isinstance(q, Question)]))
             return [(200, next(plans)) if isinstance(q, Question) else q for q in read]

@@ -35,15 +35,20 @@ class Replay(NamedTuple):
         return recall(self.hit, self.targets.sizes, 10)
 
 
-def replay(model: Model, history: History, targets: Targets, rules: Rules | None = None) -> Replay:
-    return replay_together([(model, targets)], history, rules)[0]
+def replay(
+    model: Model, history: History, targets: Targets, rules: Rules | None = None, k: int = RANKS
+) -> Replay:
+    return replay_together([(model, targets)], history, rules, k)[0]
 
 
 def replay_together(
-    trials: Sequence[tuple[Model, Targets]], history: History, rules: Rules | None = None
+    trials: Sequence[tuple[Model, Targets]],
+    history: History,
+    rules: Rules | None = None,
+    k: int = RANKS,
 ) -> list[Replay]:
     """Each model on its own targets. They share the work of setting up each day."""
-    shapes = [(len(targets), RANKS) for _, targets in trials]
+    shapes = [(len(targets), k) for _, targets in trials]
     lists = [Ranked(np.full(s, NO_ITEM, np.int32), np.zeros(s, np.float32)) for s in shapes]
 
     def rank_day(day: int) -> None:
@@ -55,7 +60,7 @@ def replay_together(
             for block in blocks(len(of_day)):
                 rows = of_day[block]
                 ranked.item[rows], ranked.score[rows] = rankers[id(model)].rank(
-                    targets.queries.take(rows), RANKS
+                    targets.queries.take(rows), k
                 )
 
     days = np.unique(np.concatenate([targets.day for _, targets in trials]))

@@ -15,6 +15,7 @@ from int2ba.features import (
     likeness,
     repeat,
     trend,
+    week,
 )
 
 GROUPS = {
@@ -30,4 +31,5 @@ HABITS = tuple(name for group in GROUPS.values() for name in group)
 # These draw on other customers' baskets, mostly through a trained model's intentions.
 SIGNALS = (*intention.FEATURES, *association.FEATURES, *likeness.FEATURES)
 CART = tuple(cart.FEATURES)
+WEEKLY = tuple(week.FEATURES)
 CART_SIGNALS = tuple(f"cart_{name}" for name in likeness.FEATURES)

@@ -45,6 +45,7 @@ class Clock(NamedTuple):
     """Time in open days, numbered from the shop's first."""
 
     tick: Ints  # (baskets,) one on a closed day goes with the open day before it
+    past: Ints  # the open days before today
     weekday: Ints  # of each open day, to HORIZON after today
     weekdays: int  # how many are open
     today: int
@@ -52,8 +53,10 @@ class Clock(NamedTuple):
     @classmethod
     def of(cls, baskets: Baskets, days: OpenDays) -> Self:
         past = days.past_in_full
+        tick = np.maximum(np.searchsorted(past, baskets.day, side="right") - 1, 0)
         return cls(
-            np.maximum(np.searchsorted(past, baskets.day, side="right") - 1, 0),
+            np.where(baskets.day < days.today, tick, len(past) + LONGEST_WAIT),  # not known yet
+            past,
             np.append(past, np.resize(days.coming(LONGEST_WAIT + 1), HORIZON)) % 7,
             int(days.open_weekdays.sum()),
             len(past),

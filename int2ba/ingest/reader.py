@@ -28,14 +28,29 @@ def read_source(
     db: Connection, settings: Settings, scratch: Path, headers: list[Header] | None = None
 ) -> Account:
     """`headers` gains those of the purchases as soon as they are open, so even if reading fails."""
-    source, account = settings.source, Account()
-    with _opening_for(db, settings, scratch, TRANSACTIONS) as opening:
+    account = Account()
+    with opening_for(db, settings, scratch, TRANSACTIONS) as opening:
         tables = _tables_of_lines(settings, opening, account)
         if headers is not None:
             headers.extend(opening.header(table.names) for table in tables)
         _read_transactions(tables, settings, opening, account)
         account.passed_over |= opening.passed_over
 
+    read_items(db, settings, scratch, account)
+    for name, rules in {"": settings.rules, **settings.lists}.items():
+        for reading in _read_list(db, settings, scratch, EXCLUSIONS, rules.exclusions):
+            if len(reading.found) < 2:
+                raise DataError(
+                    f"{reading.staged.table.name}: exclusions need an item_id or a category column."
+                )
+            step(db, "extract/add_exclusions", list=name)
+            account.others.append(reading)
+    step(db, "extract/unstage")
+    return account
+
+
+def read_items(db: Connection, settings: Settings, scratch: Path, account: Account) -> None:
+    source = settings.source
     for reading in _read_list(db, settings, scratch, ITEMS, source.items):
         for odd in step(db, "extract/odd_availability"):
             file, row = reading.staged.place(odd["row"])
@@ -47,27 +62,16 @@ def read_source(
         step(db, "extract/add_items", has_stock="available" in reading.found)
         account.others.append(reading)
 
-    for reading in _read_list(db, settings, scratch, EXCLUSIONS, settings.rules.exclusions):
-        if len(reading.found) < 2:
-            raise DataError(
-                f"{reading.staged.table.name}: exclusions need an item_id or a category column."
-            )
-        step(db, "extract/add_exclusions")
-        account.others.append(reading)
-    step(db, "extract/unstage")
-    return account
-
 
 @contextmanager
-def _opening_for(
+def opening_for(
     db: Connection, settings: Settings, scratch: Path, schema: Schema
 ) -> Iterator[Opening]:
     source = settings.source
     chosen, table = {
         TRANSACTIONS: (source.columns, source.table),
         ITEMS: (source.item_columns, source.item_table),
-        EXCLUSIONS: ({}, None),
-    }[schema]
+    }.get(schema, ({}, None))
     for name in ("macros/cells", "macros/numbers", "macros/times", "extract/tables"):
         step(db, name)
     with TemporaryDirectory(dir=scratch) as folder, ExitStack() as closing:
@@ -78,9 +82,9 @@ def _tables_of_lines(settings: Settings, opening: Opening, account: Account) -> 
     """With the columns of their orders, where those are in other tables."""
     source = settings.source
     assert source.transactions
-    named = _opened(source.orders, settings, replace(opening, table=None)) if source.orders else []
+    named = opened(source.orders, settings, replace(opening, table=None)) if source.orders else []
     taken = {part.file for table in named for part in table.parts}
-    tables = [completed(t, opening) for t in _opened(source.transactions, settings, opening, taken)]
+    tables = [completed(t, opening) for t in opened(source.transactions, settings, opening, taken)]
     for table in tables:
         refuse_numbered_columns(table, opening.header(table.names))
     kinds = list(zip(tables, are_orders(tables, opening), strict=True))
@@ -92,7 +96,7 @@ def _tables_of_lines(settings: Settings, opening: Opening, account: Account) -> 
     return with_orders(lines, orders, opening) if orders else lines
 
 
-def _opened(
+def opened(
     pattern: Path,
     settings: Settings,
     opening: Opening,
@@ -103,7 +107,7 @@ def _opened(
         source.transactions,
         source.orders,
         source.items,
-        settings.rules.exclusions,
+        *(rules.exclusions for rules in (settings.rules, *settings.lists.values())),
         settings.home,
     )
     parts = find_files(pattern, {*filter(None, named), *taken} - {pattern})
@@ -184,8 +188,8 @@ def _read_list(
     """Stages each table of items or exclusions in turn."""
     if pattern is None:
         return
-    with _opening_for(db, settings, scratch, schema) as opening:
-        tables = _opened(pattern, settings, opening)
+    with opening_for(db, settings, scratch, schema) as opening:
+        tables = opened(pattern, settings, opening)
         if opening.passed_over and not any(t.parts[0].sheet is not None for t in tables):
             raise DataError(f"{next(iter(opening.passed_over))} has no header and no rows.")
         for table, ages in with_ages(_likest_sheets(tables, opening)):

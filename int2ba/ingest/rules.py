@@ -14,11 +14,12 @@ from int2ba.errors import DataError
 from int2ba.ids import item_id
 from int2ba.planning.bars import Bars, less, united
 from int2ba.planning.exclusions import GROUPS, LINES, barred_groups, group_numbers, no_groups
+from int2ba.planning.lists import NamedList
 from int2ba.planning.rules import ONLY, Rules
 from int2ba.store.records import Warn
 
 
-def blocks_in(chosen: settings.Rules) -> Bars:
+def blocks_in(chosen: settings.Limits) -> Bars:
     items, categories = (
         united(pa.array([item_id(text) for text in texts], pa.large_string()))
         for texts in (chosen.blocked_items, chosen.blocked_categories)
@@ -30,19 +31,41 @@ def bars_for(
     db: Connection, history: History, chosen: settings.Rules, before: Bars, warn: Warn
 ) -> Bars:
     """`before` are the published run's."""
-    blocks, lines = blocks_in(chosen), db.table("exclusion_lines").to_arrow_table().cast(LINES)
-    named = {"items": blocks.blocked.to_pylist(), "categories": blocks.categories.to_pylist()}
-    for row in step(db, "extract/unmatched_rules", **named):  # it may be misspelt
-        warn(f'{row["rule"]} names "{row["label"]}", which matches nothing.')
     ignored = db.table("ignored_items").to_arrow_table()["item_id"]
-    bars = Bars(
-        blocks.blocked,
-        blocks.categories,
-        _unavailable(db, history, before, warn),
-        united(db.table("items").filter("available").to_arrow_table()["item_id"]),
-        lines,
-    ).respelt(history)
-    bars = bars.joined(Bars(blocked=united(ignored)))  # never in the history, so not respelt
+    bars = _named_bars(db, history, chosen, "", warn).joined(stock_in(db, history, before, warn))
+    # The ignored are never in the history, so they are not respelt.
+    return bars.respelt(history).joined(Bars(blocked=united(ignored)))
+
+
+def lists_for(
+    db: Connection, history: History, chosen: dict[str, settings.NamedList], warn: Warn
+) -> dict[str, NamedList]:
+    return {
+        name: NamedList(
+            _named_bars(db, history, own, name, warn).respelt(history),
+            own.drawn_from == "due",
+            own.max_per_category or 0,
+            ONLY[own.only],
+        )
+        for name, own in chosen.items()
+    }
+
+
+def stock_in(db: Connection, history: History, before: Bars, warn: Warn) -> Bars:
+    available = united(db.table("items").filter("available").to_arrow_table()["item_id"])
+    return Bars(unavailable=_unavailable(db, history, before, warn), available=available)
+
+
+def _named_bars(
+    db: Connection, history: History, chosen: settings.Limits, of_list: str, warn: Warn
+) -> Bars:
+    """What one section of the settings names, and its file of exclusions."""
+    blocks, section = blocks_in(chosen), f"lists.{of_list}" if of_list else "rules"
+    named = {"items": blocks.blocked.to_pylist(), "categories": blocks.categories.to_pylist()}
+    for row in step(db, "extract/unmatched_rules", **named, list=of_list):  # it may be misspelt
+        warn(f'{section}.{row["rule"]} names "{row["label"]}", which matches nothing.')
+    lines = db.sql(sql_text("read/exclusions"), params={"list": of_list}).to_arrow_table()
+    bars = blocks._replace(exclusions=lines.cast(LINES))
     if len(labels := bars.labels()):
         if not any(history.catalogue.attributes[g][history.has_sold].any() for g in GROUPS):
             raise DataError(
@@ -51,9 +74,10 @@ def bars_for(
             )
         unknown = np.intersect1d(barred_groups(history, labels)["barred"], no_groups(history))
         if count := np.isin(group_numbers(history)[_sells(history)], unknown).any(axis=1).sum():
+            where = f" in the list {of_list}" * bool(of_list)
             warn(
                 f"{count:,} of the items that sell have no category or department, so they are not "
-                "planned for anyone to whom one is barred. List them in the item file."
+                f"planned{where} for anyone to whom one is barred. List them in the item file."
             )
     return bars
 

@@ -43,10 +43,15 @@ def settle_lines(db: Connection, account: Account, source: Source, forgotten: Fo
         step(db, "extract/ignore", patterns=patterns)
 
 
-def group_purchases(db: Connection, source: Source, as_of: date) -> None:
+def find_customers(db: Connection, source: Source, as_of: date) -> None:
+    """Makes `whole_lines`: those before `as_of` that name a real customer."""
     step(db, "extract/customer_lines", as_of=as_of)
     named = [customer_id(text).lower() for text in source.stand_ins]
     step(db, "extract/stand_ins", named=named, kept=list(map(customer_id, source.real_customers)))
+
+
+def group_purchases(db: Connection, source: Source, as_of: date) -> None:
+    find_customers(db, source, as_of)
     [size] = step(db, "extract/purchases")
     if (
         not source.mostly_guests

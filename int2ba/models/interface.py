@@ -53,6 +53,11 @@ class Model(ABC):
         """Whether it makes use of the cart of someone with no history."""
         return False
 
+    @property
+    def plans_weeks(self) -> bool:
+        """Whether it answers queries about a week. If not, it is asked about a visit instead."""
+        return False
+
     def block(self, customers: int) -> int:
         """How many of that many customers to plan at once."""
         return BLOCK

@@ -27,11 +27,13 @@ from int2ba.models.manifest import require_whole_version
 from int2ba.models.versions import forget_in_version
 from int2ba.operations.switching import bring_to_live, go_live
 from int2ba.planning.bars import NONE, united
+from int2ba.planning.lists import save_lists
 from int2ba.planning.plans import Plans
 from int2ba.scratch import sweep
 from int2ba.settings import Settings
 from int2ba.store import results, unfinished
 from int2ba.store.forgotten import Forgotten
+from int2ba.store.fresh import Fresh
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.kept import Kept, latest_kept, whole_releases
 from int2ba.store.plans import save_plans
@@ -142,7 +144,8 @@ def _keep_out(home: Home) -> list[str]:
         with suppress(DamagedError):
             kept = Kept.open(home, run_id)
             runs.append(kept.history.customers.ids)
-            excluding = united(excluding, kept.rules.customers.ids)
+            of_lists = (own.bars.exclusions["user_id"] for own in kept.lists.values())
+            excluding = united(excluding, kept.rules.customers.ids, *of_lists)
     keys = list(map(loosely, runs))
     distinct = all(len(loose) - len(loose.unique()) <= CHANCE_PAIRS for loose in keys)
     for user in unfinished.being_forgotten(home):
@@ -172,7 +175,7 @@ def _revise_releases(home: Home, users: pa.Array) -> None:
     if not live.releases:
         return
     try:
-        Kept.open(home, current := live.releases[-1]).plans()
+        Kept.open(home, current := live.releases[-1]).all_plans()
     except DamagedError as error:
         raise DamagedError(f"{error} Then run `int2ba forget` again.") from None
     earlier = [
@@ -194,13 +197,22 @@ def _copy_without(users: pa.Array, old: Kept, new: RunFolder) -> None:
     replace(others, customers=customers, baskets=baskets).save(new.history)
     old.rules.without(users).save(new.rules)
     old.bars.without(users).save(new.rules)
+    save_lists(
+        new.lists, {n: own._replace(bars=own.bars.without(users)) for n, own in old.lists.items()}
+    )
 
     def rest(first: int, part: Plans) -> Plans:
         return part.take(np.flatnonzero(stays[first : first + len(part.size)]))
 
-    save_plans(new.plans, (rest(*part) for part in old.plans()), blocks_in_a_part=1)
+    for place, plans in old.all_plans().items():
+        save_plans(new.path / place, (rest(*part) for part in plans), blocks_in_a_part=1)
     save_table(new.outlook, map_table(old.folder.outlook).filter(stays))
     shutil.copyfile(old.folder.item_intentions, new.item_intentions)
+    if fresh := Fresh.load(old.folder.fresh):
+        fresh.without(users).save(new.fresh)
+    with suppress(DamagedError):  # or missing: those weeks go unscored
+        awaited = map_table(old.folder.awaited)
+        save_table(new.awaited, awaited.filter(~pc.field("user_id").isin(users)))
 
 
 def _delete_from(file: Path, users: list[str]) -> None:

@@ -14,11 +14,12 @@ from int2ba.data.catalogue import Catalogue
 from int2ba.data.history import History
 from int2ba.errors import Int2BaError
 from int2ba.ingest.rules import blocks_in
-from int2ba.operations.batch import basket_sizes, plan_everyone, summed_up
+from int2ba.operations.batch import basket_sizes, empty_plans, plan_baskets, plan_weeks
 from int2ba.operations.forget import finish_forgetting_if_possible
 from int2ba.operations.switching import go_live
-from int2ba.planning.bars import NONE, Bars, less
+from int2ba.planning.bars import NONE, Bars, less, united
 from int2ba.planning.exclusions import GROUPS, folded
+from int2ba.planning.lists import NamedList, save_lists
 from int2ba.planning.rules import Rules
 from int2ba.settings import Settings
 from int2ba.store import unfinished
@@ -55,7 +56,7 @@ def rollback(settings: Settings, undo: Undo) -> None:
             live = home.live().changed(
                 releases=_earlier(home), held=True, undone=undone, rollback_key=undo.key
             )
-            live = _keeping_bars(home, live, Kept.open(home, undone), blocks_in(settings.rules))
+            live = _keeping_bars(home, live, Kept.open(home, undone), settings)
             unfinished.begin_rollback(home, undone)
             go_live(home, live)
         restored = home.require_published()
@@ -97,19 +98,23 @@ def _earlier(home: Home) -> list[str]:
     return whole
 
 
-def _keeping_bars(home: Home, live: Live, later: Kept, blocks: Bars) -> Live:
+def _keeping_bars(home: Home, live: Live, later: Kept, settings: Settings) -> Live:
     """A recalled item, an opt-out or an empty shelf must not come back with the older plans. So if
     more is known now, the restored run plans again with that."""
-    old = Kept.open(home, live.releases[-1])
-    bars = old.bars._replace(
-        unavailable=less(old.bars.unavailable, later.bars.available), available=NONE
-    )
-    bars = bars.joined(later.bars).joined(blocks).respelt(old.history)
-    history = _relabelled(old.history, later.history, bars.labels())
+    old, latest = Kept.open(home, live.releases[-1]), later.latest_bars
+    unavailable = less(old.latest_bars.unavailable, latest.available)
+    bars = old.bars._replace(unavailable=unavailable, available=NONE)
+    bars = bars.joined(latest).joined(blocks_in(settings.rules)).respelt(old.history)
+    lists = _lists_keeping_bars(old, later, settings)
+    labels = united(bars.labels(), *(own.bars.labels() for own in lists.values()))
+    history = _relabelled(old.history, later.history, labels)
     row = later.history.items.encode(history.items.ids)
     in_stock = np.where(row < 0, old.rules.in_stock, later.rules.in_stock[row])
     if (
         bars == old.bars.joined(Bars())
+        and lists
+        == {name: own._replace(bars=own.bars.joined(Bars())) for name, own in old.lists.items()}
+        and not old.folder.fresh.exists()  # its stock is older than what is known now
         and history.catalogue == old.history.catalogue
         and (in_stock == old.rules.in_stock).all()
     ):
@@ -124,15 +129,31 @@ def _keeping_bars(home: Home, live: Live, later: Kept, blocks: Bars) -> Live:
         rules = Rules.of(history, bars, in_stock, old.rules.most_per_category, old.rules.only)
         rules.save(new.rules)
         bars.save(new.rules)
-        plan_everyone(Release(home, old.run, folder=new), new.plans)
+        save_lists(new.lists, lists)
+        plan_baskets(release := Release(home, old.run, folder=new), new)
         sizes = basket_sizes(new.plans, len(history.customers))
         outlook = map_table(old.folder.outlook).drop_columns("basket_size")
         save_table(new.outlook, outlook.append_column("basket_size", [sizes]))
         shutil.copyfile(old.folder.item_intentions, new.item_intentions)
-        planned = summed_up(sizes, warnings := Warnings())
+        plan_weeks(release, new)
+        if old.folder.awaited.exists():
+            shutil.copyfile(old.folder.awaited, new.awaited)
+        empty = empty_plans(sizes, warnings := Warnings())
+        planned = required(old.run.planned).changed(empty_plans=empty)
         home.save(old.run.changed(planned=planned).warned(warnings))
 
     return revise(home, live, rewrite)
+
+
+def _lists_keeping_bars(old: Kept, later: Kept, settings: Settings) -> dict[str, NamedList]:
+    """A list that is newer than the restored run stays, or requests for it would fail."""
+    lists, has_week = {}, required(old.run.planned).week
+    for name, own in (later.lists | old.lists).items():
+        bars = own.bars.joined(later.lists.get(name, own).bars)
+        bars = bars.joined(blocks_in(settings.lists[name])) if name in settings.lists else bars
+        if has_week or not own.is_due:
+            lists[name] = own._replace(bars=bars.respelt(old.history))
+    return lists
 
 
 def _relabelled(history: History, later: History, barred: pa.Array) -> History:

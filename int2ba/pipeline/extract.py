@@ -11,10 +11,11 @@ from int2ba.database import Connection, new_database, step
 from int2ba.errors import DataError, Int2BaError
 from int2ba.ingest.account import Account
 from int2ba.ingest.reader import read_source
-from int2ba.ingest.rules import rules_for
+from int2ba.ingest.rules import lists_for, rules_for
 from int2ba.ingest.settling import group_purchases, settle_lines
 from int2ba.pipeline.measuring import measure_night
 from int2ba.planning.exclusions import GROUPS
+from int2ba.planning.lists import save_lists
 from int2ba.settings import Settings
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
@@ -47,6 +48,9 @@ def extract(settings: Settings, run: Run, warn: Warn) -> Extracted:
                 rules = made / folder.rules.name
                 rules_for(night.history, settings.rules, night.bars).save(rules)
                 night.bars.save(rules)
+                save_lists(
+                    made / folder.lists.name, lists_for(db, night.history, settings.lists, warn)
+                )
     log.info(
         f"Read {found.rows_read:,} rows: {found.purchases:,} purchases of {found.items:,} items by "
         f"{found.customers:,} customers. Planning for {as_of}."
@@ -87,8 +91,12 @@ def make_tables(
     if published and settings.source.items:
         known = published.history.catalogue.table.filter(published.history.has_sold)
     db.register("published_items", known)
-    barred, keep = settings.rules.blocked_categories, "shrink" not in request.accept
-    step(db, "extract/items", barred=barred, keep_groups=keep)
+    step(
+        db,
+        "extract/items",
+        barred=settings.blocked_anywhere,
+        keep_groups="shrink" not in request.accept,
+    )
     accepted = published.accepted if published else {}
     return Extracted(**step(db, "extract/summary")[0], accepted=accepted)
 

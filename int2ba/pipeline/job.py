@@ -26,6 +26,7 @@ from int2ba.store.recovery import settle
 log = logging.getLogger(__name__)
 
 LEASE = timedelta(minutes=15)
+REFRESH_WRITES = 1.0  # seconds, at most, for which a refresh holds the home
 LAST_ZONE_ON_EARTH = timezone(timedelta(hours=-12))
 
 
@@ -51,7 +52,7 @@ class Trial(NamedTuple):
 
 def run_job(settings: Settings, request: RunRequest) -> Run:
     home = home_for(settings)
-    with home.locked():
+    with home.locked(REFRESH_WRITES):
         run = _begin(home, settings, request)
         try:
             for stage in STAGES if request.deploy else STAGES[:-1]:
@@ -81,7 +82,7 @@ def trial_run(settings: Settings, stages: Sequence[str]) -> Iterator[Trial]:
 def begin(settings: Settings, request: RunRequest) -> str:
     """Opens a run for a scheduler, and returns its id for `run_stage`. It keeps these settings."""
     home = home_for(settings)
-    with home.locked():
+    with home.locked(REFRESH_WRITES):
         run = _begin(home, settings, request)
         write_text(home.folder(run).settings, settings.model_dump_json())
     return run.id

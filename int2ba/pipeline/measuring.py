@@ -32,7 +32,7 @@ def measure_night(
         days = published.history.sales.open_days(published.run.day)
         then = Night(published.history, days, published.bars)
         has_stock = len(db.table("items").filter("available is not null"))
-        before = published.bars if has_stock or "stock" not in run.request.accept else before
+        before = published.latest_bars if has_stock or "stock" not in run.request.accept else before
     today = max(day_number(as_of), int(history.sales.open_day[0]) + 1)
     days = history.sales.open_days(today, NamedDays(settings.closed_days))
     now = Night(history, days, bars_for(db, history, settings.rules, before, warn))

@@ -1,6 +1,7 @@
-"""Plans the next basket of every customer, and says when they are likely to come for it."""
+"""Plans every customer's next basket and what is due, and forecasts their visits and spend."""
 
 import logging
+from dataclasses import asdict
 
 import numpy as np
 import pyarrow as pa
@@ -8,16 +9,22 @@ import pyarrow as pa
 from int2ba.atomic import building
 from int2ba.cluster.jobs import Planning
 from int2ba.cluster.launch import on_ray
+from int2ba.compute.arrays import Ints
 from int2ba.compute.storage import save_table
 from int2ba.data.days import NamedDays
-from int2ba.models.next_visit import outlook
-from int2ba.operations.batch import basket_sizes, plan_everyone, summed_up
+from int2ba.data.history import History
+from int2ba.data.open_days import OpenDays
+from int2ba.evaluation.week import week_calibration
+from int2ba.features.spending import lapses
+from int2ba.models.next_visit import NextVisits
+from int2ba.models.spend import expected
+from int2ba.operations.batch import basket_sizes, empty_plans, plan_baskets, plan_weeks
 from int2ba.planning.planner import intentions_of
 from int2ba.settings import Settings
-from int2ba.store.home import Home
+from int2ba.store.home import Home, RunFolder
 from int2ba.store.records import Run, Warn
 from int2ba.store.release import Release
-from int2ba.store.stage_results import Planned
+from int2ba.store.stage_results import Planned, Week
 
 log = logging.getLogger(__name__)
 
@@ -25,32 +32,52 @@ log = logging.getLogger(__name__)
 def plan(settings: Settings, run: Run, warn: Warn) -> Planned:
     home = Home(settings.home)
     release = Release(home, run, settings.device)
-    history, folder = release.history, release.folder
-    with building(folder.plans) as made:
+    history = release.history
+    days = history.sales.open_days(run.day, NamedDays(settings.closed_days))
+    with building(release.folder.plans) as made:
+        folder = RunFolder(made.parent)
         if settings.ray.workers:
             work = Planning(home.root, run.id, release.device.type)
             on_ray(settings.ray, work, made, home.ray_log)
         else:
-            plan_everyone(release, made)
-        baskets = history.baskets
-        days = history.sales.open_days(run.day, NamedDays(settings.closed_days))
+            plan_baskets(release, folder)
         sizes = basket_sizes(made, len(history.customers))
-        visits = baskets.next_visits(np.arange(len(history.customers)))
-        customers = {
-            "user_id": history.customers.ids,
-            **outlook(baskets, days, settings.seed)._asdict(),
-            "basket_size": sizes,
-            "baskets": visits.end - visits.first,
-            "last_day": baskets.day[visits.end - 1],
-        }
-        save_table(made / folder.outlook.name, pa.table(customers))
-        items = history.catalogue.table.append_column(
-            "intention", [intentions_of(release.model, history)]
-        )
-        items = items.append_column("share", [history.sales.recent_share(days)])
-        names = {str(n + 1): name for n, name in release.model.intention_names().items()}
-        save_table(made / folder.item_intentions.name, items.replace_schema_metadata(names))
+        visits = NextVisits(history.baskets, days, settings.seed)
+        save_table(folder.outlook, customers := _customers(history, visits, sizes, settings.seed))
+        save_table(folder.item_intentions, _items(release, days))
+
+        calibration = week_calibration(release.model, history, run.day, visits)
+        week = Week(calibration=asdict(calibration), top=settings.due.top)
+        planned = Planned(empty_plans=empty_plans(sizes, warn), week=week)
+        release.run = run.changed(planned=planned)
+        release.visit_chance = np.array(customers["within_week"])
+        plan_weeks(release, folder)
     log.info(
         f"Planned the baskets of {len(sizes):,} customers with {release.chosen.model_version}."
     )
-    return summed_up(sizes, warn)
+    return planned
+
+
+def _customers(history: History, visits: NextVisits, sizes: Ints, seed: int) -> pa.Table:
+    baskets, coming = history.baskets, expected(visits, seed)
+    lapsing, usual = lapses(baskets, visits.clock, baskets.amounts())
+    return pa.table(
+        {
+            "user_id": history.customers.ids,
+            **visits.outlook()._asdict(),
+            **coming._asdict(),
+            "usual": np.where(np.isnan(coming.spend), np.nan, usual),
+            "lapsing": lapsing,
+            "basket_size": sizes,
+            "baskets": np.diff(baskets.start),
+            "last_day": baskets.day[baskets.start[1:] - 1],
+        }
+    )
+
+
+def _items(release: Release, days: OpenDays) -> pa.Table:
+    history, model = release.history, release.model
+    items = history.catalogue.table.append_column("intention", [intentions_of(model, history)])
+    items = items.append_column("share", [history.sales.recent_share(days)])
+    names = {str(n + 1): name for n, name in model.intention_names().items()}
+    return items.replace_schema_metadata(names)

@@ -4,7 +4,9 @@ import logging
 
 from int2ba.operations.switching import go_live
 from int2ba.pipeline.accuracy import score_published
+from int2ba.pipeline.due_accuracy import score_due
 from int2ba.settings import Settings
+from int2ba.store import control
 from int2ba.store.home import Home
 from int2ba.store.kept import Kept, whole_releases
 from int2ba.store.records import Run, Warn
@@ -20,6 +22,13 @@ def publish(settings: Settings, run: Run, warn: Warn) -> Published:
     live, whole, result = home.live(), whole_releases(home), Published()
     if whole and whole[-1] == live.releases[-1]:
         result = score_published(home, Kept.open(home, whole[-1]), run)
+    earlier, runs = home.folder(home.run(whole[-1])) if whole else None, home.runs()
+    result = result.changed(
+        due=score_due(earlier, home.folder(run), run.day),
+        control=control.with_share(runs, settings.control.share),
+    )
+    if control.current(runs) and not result.control:
+        warn("The settings no longer have a control group, so campaigns now reach everyone.")
     home.save(run.changed(published=result))  # the `accuracy` table is built from the records
     releases, held = [*whole, run.id][-KEPT_RELEASES:], live.held and not lifts_hold
     go_live(home, live.changed(releases=releases, held=held, undone=None, rollback_key=None), warn)

@@ -31,13 +31,16 @@ class Traits(NamedTuple):
     log_basket_size: Floats  # their usual one; for a guest, that of the cart
     log_baskets: Floats
     has_none: Floats
+    log_visit_chance: Floats  # for a week; 0 for a visit
 
     @classmethod
     def of(cls, queries: Queries) -> Self:
         visits = queries.visits
         count, size = visits.end - visits.first, visits.mean_size(queries.baskets)
         size = np.where(count > 0, size, queries.carts.sizes.clip(1)) if queries.carts else size
-        return cls(np.ones(len(count)), np.log(size), np.log1p(count), 1.0 * (count == 0))
+        one = np.ones(len(count))
+        comes = one if queries.visit_chance is None else queries.visit_chance.clip(1e-6)
+        return cls(one, np.log(size), np.log1p(count), 1.0 * (count == 0), np.log(comes))
 
 
 @dataclass(frozen=True)
@@ -49,14 +52,18 @@ class Calibration:
 
     knots: tuple[float, ...] = (-4.0, -3.0, -2.0)
     slopes: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
-    shifts: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
+    shifts: tuple[float, ...] = (0.0,) * len(Traits._fields)  # a stored one may end sooner
     size_weight: float = 1.0
 
     def probability(self, ranked: Ranked, customer: Traits) -> Floats:
         line = sum(
             s * piece for s, piece in zip(self.slopes, self._pieces(ranked.score), strict=True)
         )
-        chance = expit(line + (np.column_stack(customer) @ self.shifts)[:, None])
+        shift = np.column_stack(customer[: len(self.shifts)]) @ self.shifts
+        # Nobody buys without coming.
+        chance = np.minimum(
+            expit(line + shift[:, None]), np.exp(customer.log_visit_chance)[:, None]
+        )
         return np.where(ranked.item == NO_ITEM, 0, chance).astype(np.float32)
 
     def basket_size(self, probability: Floats, customer: Traits) -> Ints:
@@ -81,7 +88,7 @@ class Calibration:
         least = np.where(np.arange(len(prior)) < cut, LEAST_SLOPE, -np.inf)
         found = _regress(inputs, bought, prior, least).tolist()
         fitted = replace(start, slopes=tuple(found[:cut]), shifts=tuple(found[cut:]))
-        if len(sizes) < ENOUGH_TO_TUNE_SIZE:
+        if len(sizes) < ENOUGH_TO_TUNE_SIZE or targets.queries.visit_chance is not None:
             return fitted
         probability = fitted.probability(ranked, customer)
         return max(

@@ -1,20 +1,24 @@
-"""The planner that the nightly batch, the endpoint and the Python API all use."""
+"""The planners that the nightly batch, the endpoint and the Python API all use."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from int2ba.compute.arrays import Ints
+from int2ba.compute.arrays import Floats, Ints
 from int2ba.compute.blocks import blocks, in_parallel
 from int2ba.data.history import History
+from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
 from int2ba.models.interface import Model
 from int2ba.planning import reasons
 from int2ba.planning.calibration import Calibration, Traits
+from int2ba.planning.due import may_be_due
 from int2ba.planning.plans import NO_ITEM, RANKS, Plans
-from int2ba.planning.ranking import Ranker, shelf
+from int2ba.planning.ranking import Ranked, Ranker, shelf
 from int2ba.planning.rules import Rules
+from int2ba.planning.so_far import SoFar
 
 
 def intentions_of(model: Model, history: History) -> Ints:
@@ -34,36 +38,85 @@ class BasketPlanner:
         calibration: Calibration,
         rules: Rules | None = None,
         cart_calibration: Calibration | None = None,
+        so_far: SoFar | None = None,
     ):
-        self._history, self._rules = history, rules or Rules.none(history)
+        self.history, self.rules = history, rules or Rules.none(history)
         self.block = model.block(len(history.customers))
-        stock = shelf(history, today, self._rules)
-        self._ranker = Ranker(model, history, today, stock)
+        self.stock = shelf(history, today, self.rules, so_far)
+        self.facts = reasons.shop_facts(history, today, self.stock.share, so_far)
+        self.intention = intentions_of(model, history)
+        self._ranker = Ranker(model, history, today, self.stock, so_far)
         self._calibration, self._with_cart = calibration, cart_calibration or calibration
-        self._facts = reasons.shop_facts(history, today, stock.share)
-        self._intention = intentions_of(model, history)
+
+    def chances(self, queries: Queries, k: int) -> tuple[Ranked, Floats]:
+        """The queries are for this planner's day. They bring their customers' exclusions."""
+        ranked = self._ranker.rank(queries, k)
+        return ranked, self._calibration_for(queries).probability(ranked, Traits.of(queries))
 
     def plan(self, queries: Queries, k: int = RANKS) -> Plans:
-        """The queries are for this planner's day. They bring their customers' exclusions."""
-        ranked, customer = self._ranker.rank(queries, max(k, RANKS)), Traits.of(queries)
-        calibration = self._with_cart if queries.carts else self._calibration
-        probability = calibration.probability(ranked, customer)
-        size = calibration.basket_size(probability[:, :RANKS], customer)
+        ranked, probability = self.chances(queries, max(k, RANKS))
+        calibration = self._calibration_for(queries)
+        size = calibration.basket_size(probability[:, :RANKS], Traits.of(queries))
         return Plans(
             ranked.item,
             probability,
-            self._intention[ranked.item],
-            reasons.facts(queries.baskets, queries.visits, self._facts, ranked.item),
+            self.intention[ranked.item],
+            reasons.facts(queries.baskets, queries.visits, self.facts, ranked.item),
             np.minimum(size, (ranked.item != NO_ITEM).sum(axis=1)).astype(np.int8),
         ).take(slice(None), k)
 
-    def plan_customers(self, customers: Ints) -> Iterator[Plans]:
-        """The plans of these customers of the history, a block at a time, on all cores."""
-        baskets, rules = self._history.baskets, self._rules
-        ruled = rules.customers.encode(self._history.customers.ids.take(customers))
+    def queries(self, customers: Ints, size: int) -> Iterator[Queries]:
+        """About these customers of the history, so many at a time."""
+        baskets, rules = self.history.baskets, self.rules
+        ruled = rules.customers.encode(self.history.customers.ids.take(customers))
+        for rows in blocks(len(customers), size):
+            queries = Queries.of_customers(baskets, customers[rows], self.facts.today)
+            yield replace(queries, excluded=rules.excluded(ruled[rows]))
 
-        def plan_block(rows: slice) -> Plans:
-            queries = Queries.of_customers(baskets, customers[rows], self._facts.today)
-            return self.plan(replace(queries, excluded=rules.excluded(ruled[rows])))
+    def plan_customers(self, customers: Ints, k: int = RANKS) -> Iterator[Plans]:
+        """Their plans, a block at a time, on all cores."""
+        return in_parallel(partial(self.plan, k=k), self.queries(customers, self.block))
 
-        return in_parallel(plan_block, blocks(len(customers), self.block))
+    def _calibration_for(self, queries: Queries) -> Calibration:
+        return self._with_cart if queries.carts else self._calibration
+
+
+class WeekPlanner(BasketPlanner):
+    """Its chances are for the week from today. Left to choose the items, it plans what is due."""
+
+    def __init__(
+        self,
+        history: History,
+        today: int,
+        model: Model,
+        calibration: Calibration,
+        visit_chance: Floats,
+        rules: Rules | None = None,
+    ):
+        """`visit_chance` is (customers,)."""
+        super().__init__(history, today, model, calibration, rules)
+        self._visit_chance = np.append(visit_chance, visit_chance.mean())  # a stranger's comes last
+        self._open_days = history.sales.open_days(today).past
+
+    def chances(self, queries: Queries, k: int) -> tuple[Ranked, Floats]:
+        """A cart's items are merely left out."""
+        excluded = queries.excluded or ItemLists.empty(len(queries))
+        weekly = replace(
+            queries,
+            carts=None,
+            among=queries.among or may_be_due(queries, self.stock.offered, self._open_days, k),
+            excluded=excluded.plus(queries.carts) if queries.carts else excluded,
+            visit_chance=self._visit_chance[queries.visits.customer],
+        )
+        # Many have nothing that could be due, and cost nothing.
+        rows = np.flatnonzero(weekly.among.sizes if weekly.among else ())
+        item = np.full((len(queries), k), NO_ITEM, np.int32)
+        score, probability = np.zeros((2, *item.shape), np.float32)
+        if len(rows):
+            asked = weekly if len(rows) == len(queries) else weekly.take(rows)
+            (item[rows], score[rows]), probability[rows] = super().chances(asked, k)
+        return Ranked(item, score), probability
+
+    def plan(self, queries: Queries, k: int = RANKS) -> Plans:
+        """No rows make a basket."""
+        return super().plan(queries, k)._replace(size=np.zeros(len(queries), np.int8))

@@ -22,7 +22,7 @@ class Plans(NamedTuple):
     reason: Ints  # (visits, k) packed facts
     size: Ints  # (visits,) how many of the first rows make the planned basket
 
-    def take(self, rows: Ints | slice, k: int = RANKS) -> "Plans":
+    def take(self, rows: Ints | slice, k: int | None = None) -> "Plans":
         *tables, size = self
         return Plans._make([*(table[rows, :k] for table in tables), size[rows]])
 

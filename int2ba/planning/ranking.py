@@ -1,5 +1,6 @@
 """From scored candidates to ranked lists: apply the rules, cut, then refill."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from int2ba.models.interface import Model, Scores
 from int2ba.planning.exclusions import group_numbers
 from int2ba.planning.plans import NO_ITEM
 from int2ba.planning.rules import ANY, NEW, REPEATS, Rules
+from int2ba.planning.so_far import SoFar
 
 REFILL_STEP = 0.1  # how far below the row above a refilled row scores, at least
+LONG_LIST = 400  # candidates, beyond which sorting them is faster than inserting each
 
 
 class Shelf(NamedTuple):
@@ -47,11 +50,14 @@ class Ranked(NamedTuple):
     score: Floats  # (visits, k), never rising
 
 
-def shelf(history: History, today: int, rules: Rules | None = None) -> Shelf:
+def shelf(
+    history: History, today: int, rules: Rules | None = None, so_far: SoFar | None = None
+) -> Shelf:
     sales, rules = history.sales, rules or Rules.none(history)
     days = sales.open_days(today)
     has_sold, stopped = sales.on_sale(days)
-    offered = has_sold & rules.allowed & (rules.in_stock | ~stopped)
+    on_sale = has_sold & (rules.in_stock | ~stopped)
+    offered = rules.allowed & (on_sale | (so_far.sold > 0) if so_far else on_sale)
     share, groups = sales.recent_share(days), group_numbers(history)
     category, department = groups.T.copy()
     on_offer = np.flatnonzero(offered).astype(np.int32)
@@ -71,25 +77,38 @@ def shelf(history: History, today: int, rules: Rules | None = None) -> Shelf:
 class Ranker:
     """One model on one day's shelf. Several threads may use it at once."""
 
-    def __init__(self, model: Model, history: History, today: int, stock: Shelf) -> None:
+    def __init__(
+        self, model: Model, history: History, today: int, stock: Shelf, so_far: SoFar | None = None
+    ) -> None:
         if stock.only == NEW or stock.most_per_category:
             model = model.widened()
         self._score, self._stock = model.scorer(history, today, stock.offered), stock
-        self._splitter = BatchSplitter()
+        self._splitter, self._plans_weeks = BatchSplitter(), model.plans_weeks
+        self._so_far, self._rising = so_far, so_far.rising() if so_far else None
 
     def rank(self, queries: Queries, k: int) -> Ranked:
-        def score(pieces: list[slice]) -> Scores:
-            if len(pieces) == 1:
-                return self._score(queries)
-            return Scores.joined([self._score(queries.take(rows)) for rows in pieces])
-
-        scores = self._splitter.attempt(len(queries), score)
+        scores = self._scores(queries)
         if not np.isfinite(scores.score).all():
             raise TrainingError("The model gave scores that are not finite numbers.")
         none = ItemLists.empty(len(queries))
         lists = (some or none for some in (queries.carts, queries.excluded, queries.among))
         limits = Limits._make([*lists, queries.among is not None])
         return _rank(scores, self._stock, queries.baskets, queries.visits, limits, k)
+
+    def _scores(self, queries: Queries) -> Scores:
+        chance = None if self._plans_weeks else queries.visit_chance
+        asked = queries if chance is None else replace(queries, visit_chance=None)
+        asked = asked if self._rising is None else replace(asked, also=self._rising)
+
+        def score(pieces: list[slice]) -> Scores:
+            if len(pieces) == 1:
+                return self._score(asked)
+            return Scores.joined([self._score(asked.take(rows)) for rows in pieces])
+
+        start, item, found = self._splitter.attempt(len(asked), score)
+        if chance is not None:  # a first guess, which the week's calibration corrects
+            found = found + np.repeat(np.log(chance.clip(1e-6), dtype="f4"), np.diff(start))
+        return Scores(start, item, found + self._so_far.lift[item] if self._so_far else found)
 
 
 @compiled
@@ -120,7 +139,10 @@ def _rank(
             or stock.most_per_category > 0
             or stock.only != ANY
         )
-        rows = first + best_first(scores.score[first:end], end - first if ruled else k)
+        if ruled and end - first > LONG_LIST:
+            rows = first + np.argsort(-scores.score[first:end], kind="mergesort")
+        else:
+            rows = first + best_first(scores.score[first:end], end - first if ruled else k)
         refill = own[::-1] if stock.only == REPEATS else stock.best_sellers
         refill = given if limits.are_given else refill
         filled, score = 0, np.float32(0)

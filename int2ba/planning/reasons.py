@@ -9,8 +9,9 @@ import pyarrow as pa
 from int2ba.compute.arrays import Floats, Ints, compiled
 from int2ba.data.baskets import Baskets, Visits
 from int2ba.data.history import History
+from int2ba.planning.so_far import LEAST_SURPRISE, SoFar
 
-REPEAT, RISING, CATEGORY, SELLING = range(4)
+REPEAT, RISING, CATEGORY, SELLING, UNSOLD, INTENTION, VISITS = range(7)
 RECENT_DAYS = 28
 RISING_TIMES = 2  # over its share of the recent days' baskets
 RISING_BASKETS = 5
@@ -19,13 +20,15 @@ FACT_BITS = 20
 
 class ShopFacts(NamedTuple):
     today: int
-    trend_ago: int
     category: Ints  # (items,)
-    rising: Ints  # (items,) baskets on the trend day if that is news, else 0
-    recent: Ints  # (items,) baskets in the last RECENT_DAYS
+    rising: Ints  # (items,) baskets on one day if that is news, else 0
+    rising_ago: Ints  # (items,) that day
+    recent: Ints  # (items,) baskets in the last RECENT_DAYS; -1 if it has never sold
 
 
-def shop_facts(history: History, today: int, recent_share: Floats) -> ShopFacts:
+def shop_facts(
+    history: History, today: int, recent_share: Floats, so_far: SoFar | None = None
+) -> ShopFacts:
     sales, days = history.sales, history.sales.open_days(today)
     trend_day = days.trend_day
     last = sales.weighted(trend_day + 1, np.ones(1)).astype(np.int32)
@@ -33,9 +36,12 @@ def shop_facts(history: History, today: int, recent_share: Floats) -> ShopFacts:
     rising = last * (last >= np.maximum(RISING_BASKETS, RISING_TIMES * expected))
     rising *= days.trend_is_fresh
     recent = sales.weighted(today, np.ones(RECENT_DAYS)).astype(np.int32)
-    return ShopFacts(
-        today, today - trend_day, history.catalogue.attributes["category"], rising, recent
-    )
+    recent[~history.has_sold] = -1
+    ago = np.full_like(rising, today - trend_day)
+    if so_far:
+        is_news = (so_far.sold >= RISING_BASKETS) & (so_far.lift > LEAST_SURPRISE)
+        rising[is_news], ago[is_news] = so_far.sold[is_news], 0
+    return ShopFacts(today, history.catalogue.attributes["category"], rising, ago, recent)
 
 
 @compiled
@@ -71,13 +77,31 @@ def facts(baskets: Baskets, visits: Visits, shop: ShopFacts, planned: Ints) -> I
                 every = round((last_day[item] - first_day[item]) / (times - 1)) if times > 2 else 0
                 reason = _packed(REPEAT, times, every, shop.today - last_day[item])
             elif shop.rising[item] > 0:
-                reason = _packed(RISING, shop.rising[item], 0, shop.trend_ago)
+                reason = _packed(RISING, shop.rising[item], 0, shop.rising_ago[item])
             elif category > 0 and category_times[category] > 0:
                 reason = _packed(CATEGORY, category_times[category], 0, 0)
+            elif shop.recent[item] < 0:
+                reason = _packed(UNSOLD, 0, 0, 0)
             else:
                 reason = _packed(SELLING, shop.recent[item], 0, 0)
             packed[visit, place] = reason
     return packed
+
+
+def personal_facts(
+    baskets: Baskets, visits: Visits, shop: ShopFacts, intention: Ints, item: Ints
+) -> Ints:
+    """(visits,) why each customer should hear of their item: a fact about them, never the shop."""
+    shop, planned = shop._replace(rising=np.zeros_like(shop.rising)), item[:, None].copy()
+    groups = np.unique(np.append(0, intention), return_inverse=True)[1][1:].astype(np.int32)
+    own, kindred = (
+        facts(baskets, visits, known, planned)[:, 0]
+        for known in (shop, shop._replace(category=groups))
+    )
+    unit, count = 1 << 3 * FACT_BITS, (visits.end - visits.first).astype(np.int64)
+    came = VISITS * unit + (count << 2 * FACT_BITS) + shop.today - baskets.day[visits.end - 1]
+    other = np.where(kindred // unit == CATEGORY, kindred + (INTENTION - CATEGORY) * unit, came)
+    return np.where(np.isin(own // unit, (REPEAT, CATEGORY)), own, other)
 
 
 def worded(packed: Ints) -> pa.Array:
@@ -99,6 +123,12 @@ def _sentence(reason: int) -> str:
         return f"selling fast: in {count} baskets {when}"
     if kind == CATEGORY:
         return f"new to them, from a category they bought {times}"
+    if kind == INTENTION:
+        return f"new to them, but they bought for the same purpose {times}"
+    if kind == VISITS:
+        return f"new to them; they came {times}, {'last ' if count > 1 else ''}{when}"
+    if kind == UNSOLD:
+        return "new in the shop"
     if count == 0:
         return f"sold here before, though not in the last {RECENT_DAYS} days"
     return f"in {count} basket{'s' * (count > 1)} in the last {RECENT_DAYS} days"

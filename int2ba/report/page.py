@@ -12,8 +12,10 @@ from int2ba.atomic import building
 from int2ba.data.days import day_date
 from int2ba.data.history import History
 from int2ba.database import connect, step
+from int2ba.errors import Int2BaError
 from int2ba.report.charts import accuracy_chart, calibration_chart
 from int2ba.report.grouping import Row, grouped
+from int2ba.report.impact import impact
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
 from int2ba.store.records import required
@@ -33,6 +35,7 @@ def write_report(home: Home, file: Path) -> None:
         add_intentions(db, home.folder(run))
         step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
         days, intentions = step(db, "read/recent_accuracy"), step(db, "read/intentions")
+        [due] = step(db, "read/recent_due")
     scored = filter(None, (record.published for record in runs[-CALIBRATION_RUNS:]))
     observed, held_out = (
         [b for one in scored for b in one.reliability],
@@ -50,12 +53,21 @@ def write_report(home: Home, file: Path) -> None:
         accuracy_chart=accuracy_chart(days) if days else None,
         calibration_chart=calibration_chart(bins) if bins else None,
         calibration_observed=bool(observed),
+        due=due,
+        impact=_impact(home),
         intentions=intentions,
         examples=_examples(home.folder(run), intentions),
     )
     with building(file.absolute()) as path:
         path.touch(mode=0o600)  # it shows customers' purchases
         path.write_text(page, "utf-8")
+
+
+def _impact(home: Home) -> list[str]:
+    try:
+        return impact(home).words()
+    except Int2BaError as why_not:
+        return [str(why_not)]
 
 
 def _merged(bins: list[Bin]) -> list[Bin]:

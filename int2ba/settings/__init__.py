@@ -4,7 +4,7 @@ import codecs
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -13,8 +13,10 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    StringConstraints,
     ValidationError,
     field_validator,
+    model_validator,
 )
 from pydantic_settings import BaseSettings
 
@@ -53,6 +55,7 @@ Column = Literal[
 ]
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Labels = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+ListName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
 
 
 class Section(BaseModel):
@@ -86,13 +89,32 @@ class Source(Section):
             raise ValueError(str(error)) from None
 
 
-class Rules(Section):
+class Limits(Section):
+    """The rules that the whole shop and each named list have."""
+
     blocked_items: Labels = []
     blocked_categories: Labels = []
     exclusions: Location | None = None
     max_per_category: int | None = Field(default=None, ge=1, le=100)
     only: Literal["repeats", "new"] | None = None
+
+
+class Rules(Limits):
     plan_stopped_items: bool = False
+
+
+class NamedList(Limits):
+    model_config = ConfigDict(populate_by_name=True)
+
+    drawn_from: Literal["next_baskets", "due"] = Field(default="next_baskets", alias="from")
+
+
+class Due(Section):
+    top: int = Field(default=20, ge=1, le=500)
+
+
+class Control(Section):
+    share: float = Field(default=0, ge=0, le=0.5)
 
 
 class Checks(Section):
@@ -112,6 +134,7 @@ class Airflow(Section):
     port: int = Field(default=8090, ge=1, le=65535)
     nightly: str | None = None
     weekly: str | None = None
+    refresh: str = "*/15 * * * *"
     gpu_queue: str | None = None
     retry_seconds: float = Field(default=60, gt=0)
     timeout_hours: float = Field(default=6, gt=0)
@@ -135,6 +158,9 @@ class Settings(BaseSettings):
     closed_days: Labels = []
     source: Source = Source()
     rules: Rules = Rules()
+    lists: dict[ListName, NamedList] = Field(default={}, max_length=20)
+    due: Due = Due()
+    control: Control = Control()
     checks: Checks = Checks()
     serving: Serving = Serving()
     airflow: Airflow = Airflow()
@@ -152,6 +178,22 @@ class Settings(BaseSettings):
         names = list(map(str, days if isinstance(days, list | tuple) else [days]))
         NamedDays(names)
         return names
+
+    @model_validator(mode="after")
+    def _lists_can_be_filled(self) -> Self:
+        for name, own in self.lists.items():
+            wanted = {self.rules.only, own.only, "repeats" if own.drawn_from == "due" else None}
+            if wanted >= {"repeats", "new"}:
+                raise ValueError(
+                    f"lists.{name} would be empty: its rules and the shop's ask for only new items "
+                    "and only repeats, which is all that `due` has"
+                )
+        return self
+
+    @property
+    def blocked_anywhere(self) -> list[str]:
+        """Categories, for the shop or for a list."""
+        return [c for own in (self.rules, *self.lists.values()) for c in own.blocked_categories]
 
     # With no time zone, the schedule is in UTC, where yesterday is over everywhere at noon.
     @property

@@ -14,7 +14,7 @@ from int2ba.text import decoded
 
 DEFAULT_FILE = Path("int2ba.toml")
 PATH_KEYS = {"home", "transactions", "orders", "items", "exclusions", "folder"}
-WORD_KEYS = {"model", "train", "device", "only"}
+WORD_KEYS = {"model", "train", "device", "only", "from"}
 
 
 def settings_file(config: Path | str | None) -> Path | None:

@@ -41,6 +41,26 @@ class RunFolder:
         return self.history / "rules"
 
     @property
+    def lists(self) -> Path:
+        return self.history / "lists"
+
+    @property
+    def fresh(self) -> Path:
+        return self.path / "fresh.arrow"
+
+    @property
+    def awaited(self) -> Path:
+        return self.path / "awaited.arrow"
+
+    @property
+    def due(self) -> Path:
+        return self.plans / "due"
+
+    def plans_of(self, name: str | None) -> Path:
+        """A named list's, or the shop's own."""
+        return self.plans / f"list-{name}" if name else self.plans
+
+    @property
     def plans(self) -> Path:
         return self.path / "plans"
 

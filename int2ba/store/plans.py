@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from int2ba.compute.arrays import offsets
 from int2ba.compute.storage import map_arrays, reading, save_arrays
+from int2ba.data.bought import usual_quantities
 from int2ba.data.history import History
-from int2ba.planning.plans import Plans
+from int2ba.planning.plans import NO_ITEM, Plans
 
 BLOCKS_IN_A_PART = 32
 
@@ -51,12 +52,14 @@ class StoredPlans:
         return Plans.joined(found)
 
 
-def plan_rows(plans: Path, history: Path) -> pa.RecordBatchReader:
+def plan_rows(plans: Path, known: History, with_quantities: bool = False) -> pa.RecordBatchReader:
     """Every customer's plan as users see it, streamed a part at a time."""
-    known = History.load(history)
 
     def batch(first: int, part: Plans) -> pa.RecordBatch:
         visit, columns = part.rows(known)
+        if with_quantities:
+            item = part.item[part.item != NO_ITEM]
+            columns["usual_quantity"] = usual_quantities(known.baskets, first + visit, item)
         return pa.record_batch({"user_id": known.customers.ids.take(first + visit), **columns})
 
     parts = list(StoredPlans(plans, len(known.customers)))

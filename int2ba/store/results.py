@@ -21,23 +21,14 @@ from int2ba.store.records import Live, Run, Warn, now, required
 
 def build(home: Home, live: Live, run: Run, runs: list[Run]) -> Live:
     """Writes the plans of `run`, and `runs`, to a new file. Returns `live`, pointing at it."""
-    from int2ba.store import tables  # late: `swap_in` needs no compiled code
-    from int2ba.store.plans import plan_rows
+    from int2ba.store import control, tables  # late: `swap_in` needs no compiled code
 
     made, new = home.folder(run, live), home.root / "results" / "new"
-    chosen = required(run.chosen)
     with building(new) as folder:
         folder.mkdir()
         with new_database(folder / home.results.name) as db:
-            db.register("planned", plan_rows(made.plans, made.history))
-            step(
-                db,
-                "publish/next_baskets",
-                as_of=run.as_of,
-                source=chosen.source,
-                version=chosen.model_version,
-            )
-            tables.add_items_and_customers(db, made, required(run.as_of))
+            tables.add_plans(db, made, run)
+            tables.add_items_and_customers(db, made, required(run.as_of), control.current(runs))
             tables.add_intentions(db, made)
             step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
         # The name holds the file's digest, which later tells whether anyone changed it.

@@ -94,8 +94,16 @@ class Chosen(Record):
     held_out: HeldOut | None  # None if those days had no returning customer
 
 
+class Week(Record):
+    """How what is due was planned."""
+
+    calibration: dict[str, Any]
+    top: int
+
+
 class Planned(Record):
     empty_plans: int
+    week: Week | None = None  # a run of release 0.2.0 has none
 
 
 class Accuracy(Record):
@@ -112,8 +120,24 @@ class Accuracy(Record):
     buy_again_recall_at_10: float
 
 
-class Published(Record):
-    """How the plans that this run replaced did."""
+class DueAccuracy(Record):
+    """How a sample of one night's `due` did in the week from that day."""
 
+    day: date
+    due_expected: float
+    due_bought: int
+    due_precision: float  # of its likeliest tenth
+
+
+class Control(Record):
+    salt: str
+    share: float
+
+
+class Published(Record):
+    """How earlier plans did, and the control group from this run on."""
+
+    control: Control | None = None
+    due: list[DueAccuracy] = []
     accuracy: list[Accuracy] = []
     reliability: list[Bin] = []

@@ -10,9 +10,35 @@ from int2ba.data.days import day_number
 from int2ba.data.history import History
 from int2ba.database import Connection, step
 from int2ba.planning.bars import Bars
+from int2ba.planning.lists import load_lists
 from int2ba.planning.purposes import main_intentions
 from int2ba.planning.rules import Rules
+from int2ba.store.control import in_control
 from int2ba.store.home import RunFolder
+from int2ba.store.plans import plan_rows
+from int2ba.store.records import Run, required
+from int2ba.store.stage_results import Control
+
+SPEND = {
+    "visits": pa.float32(),
+    "spend": pa.float64(),
+    "usual": pa.float64(),
+    "lapsing": pa.bool_(),
+}
+
+
+def add_plans(db: Connection, folder: RunFolder, run: Run) -> None:
+    """The tables `next_baskets`, `lists` and `due`."""
+    history, chosen = History.load(folder.history), required(run.chosen)
+    made = {"as_of": run.as_of, "source": chosen.source, "version": chosen.model_version}
+    db.register("planned", plan_rows(folder.plans, history))
+    step(db, "publish/next_baskets", **made)
+    for name in load_lists(folder.lists):
+        db.register("planned", plan_rows(folder.plans_of(name), history))
+        step(db, "publish/add_list", list=name, **made)
+    if required(run.planned).week:
+        db.register("planned", plan_rows(folder.due, history, with_quantities=True))
+        step(db, "publish/add_due", as_of=run.as_of)
 
 
 def add_intentions(db: Connection, folder: RunFolder) -> None:
@@ -23,7 +49,9 @@ def add_intentions(db: Connection, folder: RunFolder) -> None:
     step(db, "publish/intentions", numbers=list(names), names=list(names.values()))
 
 
-def add_items_and_customers(db: Connection, folder: RunFolder, as_of: date) -> None:
+def add_items_and_customers(
+    db: Connection, folder: RunFolder, as_of: date, control: Control | None
+) -> None:
     history, today = History.load(folder.history), day_number(as_of)
     intention = map_table(folder.item_intentions)["intention"]
     why_not = _why_not_planned(history, today, Bars.load(folder.rules), Rules.load(folder.rules))
@@ -33,7 +61,11 @@ def add_items_and_customers(db: Connection, folder: RunFolder, as_of: date) -> N
     main = pa.LargeListArray.from_arrays(
         *main_intentions(history.baskets, np.array(intention, np.int32))
     )
-    db.register("outlook", map_table(folder.outlook).append_column("intentions", main))
+    outlook = map_table(folder.outlook).append_column("intentions", main)
+    for name in SPEND.keys() - outlook.column_names:  # as in a run of release 0.2.0
+        outlook = outlook.append_column(name, pa.nulls(len(outlook), SPEND[name]))
+    aside = in_control(control, history.customers.ids)
+    db.register("outlook", outlook.append_column("in_control", [aside]))
     step(db, "publish/customers", as_of=as_of)
 
 

@@ -10,6 +10,8 @@ from int2ba.data.days import day_number
 from int2ba.database import Connection, connect, new_database
 from int2ba.errors import DataError
 from int2ba.ingest.account import Account
+from int2ba.ingest.rules import lists_for
+from int2ba.ingest.sensitive import Sensitive, sensitive_groups
 from int2ba.pipeline.extract import make_tables, read_rows
 from int2ba.pipeline.job import trial_run
 from int2ba.pipeline.measuring import measure_night
@@ -29,6 +31,7 @@ class Checked:
     found: Extracted
     db: Connection  # has the tables that the suites check
     fault: DataError | None
+    sensitive: list[Sensitive]
 
 
 @contextmanager
@@ -42,10 +45,12 @@ def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
         with new_database(folder.extract) as db:
             account = read_rows(db, settings, forgotten, folder.path, log.warning)
             found = make_tables(db, settings, run.request, as_of or date.max, published)
+            sensitive = sensitive_groups(db)
             try:
                 if found.last_day:
                     day = as_of or min(found.last_day, run.today + timedelta(1)) + timedelta(1)
-                    measure_night(db, settings, run, day, published, log.warning)
+                    night = measure_night(db, settings, run, day, published, log.warning)
+                    lists_for(db, night.history, settings.lists, log.warning)
             except DataError as error:
                 fault = error
         try:
@@ -55,4 +60,4 @@ def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
         except DataError as error:
             fault = error
         with connect(folder.extract, read_only=True) as db:
-            yield Checked(account, found, db, fault)
+            yield Checked(account, found, db, fault, sensitive)

@@ -21,6 +21,9 @@ create temp table if not exists item_lines (
     has_stock boolean    -- whether its file has that column
 );
 
-create temp table if not exists exclusion_lines (user_id varchar, item_id varchar, category varchar);
+create temp table if not exists exclusion_lines (
+    user_id varchar, item_id varchar, category varchar,
+    list varchar         -- the named list that it is for; empty for the whole shop
+);
 
 create temp table if not exists ignored_items (item_id varchar);

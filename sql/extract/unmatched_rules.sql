@@ -1,7 +1,8 @@
 with named as (
-    select 'rules.blocked_items' as rule, true as is_item, unnest($items::varchar[]) as label
-    union select 'rules.blocked_categories', false, unnest($categories::varchar[])
-    union select 'rules.exclusions', item_id is not null, coalesce(item_id, category) from exclusion_lines
+    select 'blocked_items' as rule, true as is_item, unnest($items::varchar[]) as label
+    union select 'blocked_categories', false, unnest($categories::varchar[])
+    union select 'exclusions', item_id is not null, coalesce(item_id, category) from exclusion_lines
+    where list = $list
 ), known as (
     select true as is_item, item_id as label from items
     union select true, item_id from item_numbers

@@ -17,6 +17,7 @@ select
     (r ->> '$.extracted.items')::bigint as items,
     coalesce(json_array_length(r, '$.validated.checks'), 0)::integer as checks,
     (r ->> '$.planned.empty_plans')::bigint as empty_plans,
+    coalesce(r ->> '$.published.control.share', '0')::double as control_share,
     r ->> '$.trained.mode' as training,
     r ->> '$.trained.device' as device,
     r ->> '$.chosen.model' as model,
@@ -43,15 +44,23 @@ order by run_id;
 
 -- A day that several runs scored has the figures of the last, which saw the most of it.
 create table accuracy as
-select * exclude (run_id)
-from (
-    select r ->> 'id' as run_id, unnest(from_json(r -> '$.published.accuracy', '[{
+with published as (
+    select r ->> 'id' as run_id, r -> 'published' as scored
+    from records
+    where (r ->> 'status') in ('published', 'rolled back')
+), days as (
+    select run_id, unnest(from_json(scored -> 'accuracy', '[{
         "day": "date", "as_of": "date", "model_version": "varchar", "baskets": "integer",
         "ndcg_at_10": "double", "recall_at_10": "double", "basket_f1": "double",
         "buy_again_ndcg_at_10": "double", "buy_again_recall_at_10": "double"
     }]'), recursive := true)
-    from records
-    where (r ->> 'status') in ('published', 'rolled back')
+    from published
+), weeks as (
+    select run_id, unnest(from_json(scored -> 'due', '[{
+        "day": "date", "due_expected": "double", "due_bought": "integer", "due_precision": "double"
+    }]'), recursive := true)
+    from published
 )
-qualify row_number() over (partition by day order by run_id desc) = 1
+from (select distinct on (day) * exclude (run_id) from days order by day, run_id desc)
+full join (select distinct on (day) * exclude (run_id) from weeks order by day, run_id desc) using (day)
 order by day;

@@ -1,1 +1,1 @@
-from accuracy where day > (select max(day) - 90 from accuracy) order by day;
+from accuracy where day > (select max(day) - 90 from accuracy) and baskets is not null order by day;

@@ -12,7 +12,7 @@ from int2ba.data.targets import Targets
 from int2ba.evaluation.replay import replay
 from int2ba.features.shop import shop_day
 from int2ba.models.baselines.counting import Trend
-from int2ba.models.next_visit import outlook
+from int2ba.models.next_visit import NextVisits
 from int2ba.planning.calibration import Calibration
 from int2ba.planning.planner import BasketPlanner
 from tests.shops import day, frame, history_of
@@ -53,6 +53,10 @@ def daily(*ranges, baskets=40):
 )
 def test_days_without_trade(baskets, today, silent):
     assert calendar(baskets, today).silent_days() == silent
+
+
+def outlook(baskets, days):
+    return NextVisits(baskets, days).outlook()
 
 
 def test_named_days_are_no_silence():

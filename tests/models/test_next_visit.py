@@ -1,8 +1,12 @@
 import numpy as np
 
 from int2ba.data.days import day_number
-from int2ba.models.next_visit import outlook
+from int2ba.models.next_visit import NextVisits
 from tests.shops import day, frame, history_of
+
+
+def outlook(baskets, days):
+    return NextVisits(baskets, days).outlook()
 
 
 def test_it_learns_rhythms_and_lapses():

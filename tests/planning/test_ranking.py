@@ -111,5 +111,5 @@ def test_calibration_finds_the_true_chances_and_keeps_the_order():
 
 def test_the_planned_basket_ends_where_the_chances_fall_away():
     chances = np.array([[0.9, 0.8, 0.7, 0.02, 0.01], [0.9, 0.02, 0.01, 0.01, 0.01]])
-    customer = Traits(np.ones(2), np.log([4, 4]), np.zeros(2), np.zeros(2))
+    customer = Traits(np.ones(2), np.log([4, 4]), *np.zeros((3, 2)))
     assert Calibration().basket_size(chances, customer).tolist() == [3, 1]

@@ -88,7 +88,7 @@ def test_the_plans_do_not_depend_on_the_number_of_cores(first_night):
     def plans(cores):
         torch.set_num_threads(cores)
         return list(
-            Release(home, home.published()).planner.plan_customers(np.arange(400).repeat(5))
+            Release(home, home.published()).planner().plan_customers(np.arange(400).repeat(5))
         )
 
     try:

@@ -37,6 +37,22 @@ def suite_files(own_folder: Path | None) -> dict[str, Path]:
     return {table: files[table] for table in TABLES if table in files}
 
 
+def least_allowed(file: Path, column: str) -> float:
+    """The lower bound that a suite's critical checks set for a column."""
+    try:
+        return max(
+            (
+                float(check["kwargs"].get("min_value") or 0)
+                for check in json.loads(decoded(file.read_bytes()))["expectations"]
+                if check["kwargs"].get("column") == column
+                and check.get("severity", "critical") == "critical"
+            ),
+            default=0,
+        )
+    except (ValueError, LookupError, TypeError) as error:
+        raise UsageError(f"{file} is not a valid suite: {error}") from None
+
+
 @contextmanager
 def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
     os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")

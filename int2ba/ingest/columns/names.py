@@ -195,6 +195,13 @@ ITEMS = Schema(
         **_ATTRIBUTES,
     },
 )
+CONTACTS = Schema(
+    "contacts",
+    "--contacts",
+    "",
+    ("user_id",),
+    {"user_id": [*TRANSACTIONS.names["user_id"], {"id", "externalid"}]},
+)
 _EXCLUDED_BY: tuple[Column, ...] = ("user_id", "item_id", "category", "department")
 EXCLUSIONS = Schema(
     "exclusions",

@@ -36,7 +36,8 @@ class Counting(Model):
 
         def score(queries: Queries) -> Scores:
             given = queries.among or ItemLists.empty(len(queries))
-            shop = Prior(prior, offered, best[:0] if queries.among else best)
+            further = best if queries.also is None else np.union1d(best, queries.also)
+            shop = Prior(prior, offered, best[:0] if queries.among else further)
             return _blend(queries.baskets, queries.visits, today, self.half_life, shop, given)
 
         return score

@@ -1,6 +1,7 @@
 """The habit-and-trend head: a small network from a candidate's features to its score."""
 
 import mmap
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -105,18 +106,52 @@ class Examples(NamedTuple):
         return cls(start, size, features, bought, stands_for)
 
 
-def train_head(head: Head, examples: Examples, sampler: Sampler, epochs: int, rate: float) -> None:
+class Batch(NamedTuple):
+    """Some examples' rows."""
+
+    score: Tensor
+    label: Tensor
+    stands_for: Tensor
+    basket: Tensor  # each row's place in `size`
+    size: Tensor  # (baskets,)
+
+
+def ranking_loss(batch: Batch) -> Tensor:
     """A softmax over each basket's candidates ranks them; log loss keeps the scores log-odds.
 
     A hit in a small basket moves NDCG and recall most, so it weighs most.
     """
+    score, label, many, basket, size = batch
+    gain = label * (POSITIVE_WEIGHT * size.clamp(min=1).rsqrt())[basket]
+    total = score.new_full(size.shape, 1e-9).index_add(0, basket, many * score.clamp(max=20).exp())
+    ranking = gain @ (total.log().index_select(0, basket) - score)
+    weight = gain + (1 - label) * many * NEGATIVE_WEIGHT
+    log_loss = functional.binary_cross_entropy_with_logits(score, label, weight, reduction="sum")
+    return ranking + LOG_LOSS_SHARE * log_loss
+
+
+def chance_loss(batch: Batch) -> Tensor:
+    """For chances that hold across customers. Here every row, bought or not, says how many it
+    would stand for if it had not been, and the odds are corrected for that sampling."""
+    odds = batch.score + batch.stands_for.log()
+    return functional.binary_cross_entropy_with_logits(odds, batch.label, reduction="sum")
+
+
+def train_head(
+    head: Head,
+    examples: Examples,
+    sampler: Sampler,
+    epochs: int,
+    rate: float,
+    summed_loss: Callable[[Batch], Tensor] = ranking_loss,
+) -> None:
     count, device = len(examples.size), head.mean.device
     batches = sampler.batches(count, BATCH, epochs, FEWEST_STEPS)
     features = resident(examples.features, device)
-    bought, stands_for = (
-        torch.from_numpy(a).to(device) for a in (examples.bought, examples.stands_for)
+    bought, stands_for, size = (
+        torch.from_numpy(a).to(device)
+        for a in (examples.bought, examples.stands_for, examples.size)
     )
-    worth = POSITIVE_WEIGHT * torch.from_numpy(examples.size).to(device).clamp(min=1).rsqrt()
 
     def loss(batch: Ints) -> Tensor:
         start, chosen = spans(examples.start[batch], examples.start[batch + 1])
@@ -124,17 +159,8 @@ def train_head(head: Head, examples: Examples, sampler: Sampler, epochs: int, ra
             torch.from_numpy(a).to(device).long() for a in (chosen, row_numbers(start), batch)
         )
         score = head(features.index_select(0, rows.to(features.device)).to(device))
-        label, many = bought[rows].float(), stands_for[rows]
-        gain = label * worth[baskets][basket]
-        total = score.new_full((len(batch),), 1e-9).index_add(
-            0, basket, many * score.clamp(max=20).exp()
-        )
-        ranking = gain @ (total.log().index_select(0, basket) - score)
-        weight = gain + (1 - label) * many * NEGATIVE_WEIGHT
-        log_loss = functional.binary_cross_entropy_with_logits(
-            score, label, weight, reduction="sum"
-        )
-        return (ranking + LOG_LOSS_SHARE * log_loss) / len(batch)
+        scored = Batch(score, bought[rows].float(), stands_for[rows], basket, size[baskets])
+        return summed_loss(scored) / len(batch)
 
     work = sampler.context.progress(batches, "Learning habits")
     train_loop(head, loss, work, rise_and_fall(rate, len(batches)), DECAY, sampler.context.group)

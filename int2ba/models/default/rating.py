@@ -82,4 +82,4 @@ class Rating:
             utility = (state[query] * vectors[chosen.item]).sum(dim=1) - usual[query]
             out[:, 0] = utility.clamp(max=8).exp().cpu().numpy()
 
-        return Reading(searched[quota.trending :][best], describe, lambda chosen, out: None)
+        return Reading(lambda: searched[quota.trending :][best], describe, lambda chosen, out: None)

@@ -27,7 +27,7 @@ LEAST_LIFT = 0.3  # added to every lift in the search, so that demand still coun
 
 
 class Reading(NamedTuple):
-    retrieved: Ints  # (queries, n)
+    retrieve: Callable[[], Ints]  # (queries, n)
     # Each fills a matrix with a row for each candidate.
     describe: Callable[[ItemLists, Floats], None]  # with the reader's `features`
     describe_carts: Callable[[ItemLists, Floats], None]  # with its `cart_features`
@@ -69,8 +69,10 @@ class Signals:
             self._associations.describe(bags[0], chosen, associated)
             likeness.describe(*seen[0], chosen, like)
 
-        retrieved = np.hstack([self._retrieve(*some, quota) for some in seen])
-        return Reading(retrieved, describe, partial(likeness.describe, *seen[-1]))
+        def retrieve() -> Ints:
+            return np.hstack([self._retrieve(*some, quota) for some in seen])
+
+        return Reading(retrieve, describe, partial(likeness.describe, *seen[-1]))
 
     @torch.inference_mode()
     def chances(self, queries: Queries) -> Floats:

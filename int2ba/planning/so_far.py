@@ -1,0 +1,30 @@
+"""Today's sales so far, as a correction to any model's scores."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from int2ba.compute.arrays import Floats, Ints, descending
+
+IMAGINED = 4  # baskets of an item, both sold and expected
+LEAST_SURPRISE = np.log(1.5)
+MOST_RISING = 12
+
+
+class SoFar(NamedTuple):
+    sold: Ints  # (items,) baskets
+    lift: Floats  # (items,) to add to a score
+
+    @classmethod
+    def of(cls, sold: Ints, judged: Ints, bought: Ints, expected: Floats) -> Self:
+        """The `judged` items were `bought` in so many of some baskets, and `expected` in so many.
+        More or less of everything is no news."""
+        lift = np.zeros(len(sold), np.float32)
+        expected = expected * (bought.sum() + 1) / (expected.sum() + 1)
+        lift[judged] = np.log((bought + IMAGINED) / (expected + IMAGINED))
+        return cls(sold, lift)
+
+    def rising(self) -> Ints:
+        """The best sellers among those that do far better than was expected."""
+        items = np.flatnonzero(self.lift > LEAST_SURPRISE).astype(np.int32)
+        return items[descending(self.sold[items].astype(np.float32))[:MOST_RISING]]

@@ -1,0 +1,10 @@
+select min(label) as label, count(distinct item_id) as items
+from (
+    select item_id, unnest([category, department]) as label
+    from (
+        select item_id, category, department from item_lines
+        union select item_id, category, department from all_lines where left_out is null
+    )
+)
+where label is not null
+group by lower(label);
