@@ -1,6 +1,10 @@
 import os
 import shutil
+import subprocess
+import tempfile
+from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pyarrow.parquet as pq
 import pytest
@@ -8,7 +12,9 @@ from filelock import FileLock
 from hypothesis import Phase, settings
 
 import int2ba
+from benchmarks.servers import free_ports
 from int2ba.garbage import collect_seldom
+from tests.ingest.shop_databases import VALUES
 from tests.shops import day, history_of, usual_shop
 
 settings.register_profile(
@@ -71,6 +77,74 @@ def first_night(shop, tmp_path_factory):
 @pytest.fixture
 def home(first_night, tmp_path):
     return shutil.copytree(first_night, tmp_path / "home", symlinks=True)
+
+
+CAMPAIGN = {
+    "control": {"share": 0.25},
+    "lists": {
+        "mail": {"blocked_categories": ["Category 0"], "max_per_category": 1},
+        "reminder": {"from": "due", "blocked_items": ["i1"]},
+    },
+}
+
+
+@pytest.fixture(scope="session")
+def campaign_night(first_night, shop):
+    """That home, planned again for day 90 with two lists and a control group."""
+    folder = first_night.with_name("campaign-night")
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            shutil.copytree(first_night, folder, symlinks=True)
+            with patch("secrets.token_hex", return_value="the same group in every test run"):
+                int2ba.run(**shop.files, as_of=day(90), home=folder, train="none", **CAMPAIGN)
+    return folder
+
+
+@pytest.fixture
+def campaign(campaign_night, tmp_path):
+    return shutil.copytree(campaign_night, tmp_path / "campaign", symlinks=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    found = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
+    programs = Path(found or pytest.skip("no PostgreSQL server")).resolve().parent
+    port, password = free_ports(1), "pa55'word"
+    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+
+        def run(program, *arguments):
+            subprocess.run(
+                [programs / program, *arguments],
+                user=user,
+                cwd=folder,
+                check=True,
+                stdout=subprocess.DEVNULL,
+            )
+
+        if user:
+            shutil.chown(folder, user)
+        Path(folder, "password").write_text(password)
+        run(
+            "initdb",
+            "-D",
+            "data",
+            "-U",
+            "shop",
+            "-E",
+            "UTF8",
+            "--pwfile",
+            "password",
+            "--auth-host",
+            "scram-sha-256",
+        )
+        run("pg_ctl", "-D", "data", "-w", "-o", f"-h 127.0.0.1 -p {port} -k {folder}", "start")
+        try:
+            table = f"create table lines as select * from ({VALUES}) t(customer, day, sku, qty)"
+            run("psql", "-h", folder, "-p", str(port), "-U", "shop", "postgres", "-c", table)
+            yield f"shop:pa55%27word@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "-D", "data", "-w", "-m", "immediate", "stop")
 
 
 @pytest.fixture

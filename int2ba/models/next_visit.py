@@ -27,7 +27,7 @@ BATCH, RATE = 512, 0.03
 FORECAST_AT_ONCE = 16_384
 FEWEST_STEPS = 80
 DRAWN = 3  # past weeks, for each that is kept
-LEVEL_HALF_LIFE, IMAGINED_VISITS = 5, 30  # open days
+LEVEL_HALF_LIFE, IMAGINED_VISITS = 7, 30  # open days
 OWN_RATE = list(FEATURES).index("own_rate")
 
 

@@ -7,7 +7,9 @@ import numpy as np
 from int2ba.compute.arrays import Floats, Ints, descending
 
 IMAGINED = 4  # baskets of an item, both sold and expected
+CHANCE = 2  # standard deviations that do not count as a rush
 LEAST_SURPRISE = np.log(1.5)
+FEWEST_EXPECTED = 0.05
 MOST_RISING = 12
 
 
@@ -21,7 +23,10 @@ class SoFar(NamedTuple):
         More or less of everything is no news."""
         lift = np.zeros(len(sold), np.float32)
         expected = expected * (bought.sum() + 1) / (expected.sum() + 1)
-        lift[judged] = np.log((bought + IMAGINED) / (expected + IMAGINED))
+        ratio = (bought + IMAGINED) / (expected + IMAGINED)
+        # That would hold back a rush on an item that hardly sold before, however plain it is.
+        rush = (bought - CHANCE * np.sqrt(bought + 1)) / np.maximum(expected, FEWEST_EXPECTED)
+        lift[judged] = np.log(np.maximum(ratio, rush))
         return cls(sold, lift)
 
     def rising(self) -> Ints:

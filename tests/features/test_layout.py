@@ -3,11 +3,11 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from int2ba.features import association, cart, intention, likeness, rhythm
-from int2ba.features.layout import CART, CART_SIGNALS, GROUPS, HABITS, SIGNALS
+from int2ba.features import association, cart, intention, likeness, rhythm, week
+from int2ba.features.layout import CART, CART_SIGNALS, GROUPS, HABITS, SIGNALS, WEEKLY
 
 MEANINGS = GROUPS | {"cart": cart.FEATURES, "rhythm": rhythm.FEATURES | rhythm.BY_DAY}
-MEANINGS |= {"association": association.FEATURES}
+MEANINGS |= {"association": association.FEATURES, "week": week.FEATURES}
 MEANINGS |= {"likeness": likeness.FEATURES, "intention": intention.FEATURES | intention.COURSE}
 
 
@@ -19,5 +19,5 @@ def test_every_feature_has_a_meaning_and_a_case_worked_by_hand(group):
 
 
 def test_names_are_unique_since_a_stored_model_picks_its_columns_by_name():
-    names = (*HABITS, *SIGNALS, *CART, *CART_SIGNALS)
+    names = (*HABITS, *SIGNALS, *CART, *CART_SIGNALS, *WEEKLY)
     assert len(set(names)) == len(names)

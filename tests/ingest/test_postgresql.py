@@ -3,64 +3,19 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
-import tempfile
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from benchmarks.servers import free_ports
 from int2ba.errors import DataError, UsageError
-from tests.ingest.shop_databases import VALUES, extension
+from tests.ingest.shop_databases import extension
 from tests.shops import query
 
 pytestmark = pytest.mark.server
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    found = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
-    programs = Path(found or pytest.skip("no PostgreSQL server")).resolve().parent
-    port, password = free_ports(1), "pa55'word"
-    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(program, *arguments):
-            subprocess.run(
-                [programs / program, *arguments],
-                user=user,
-                cwd=folder,
-                check=True,
-                stdout=subprocess.DEVNULL,
-            )
-
-        if user:
-            shutil.chown(folder, user)
-        Path(folder, "password").write_text(password)
-        run(
-            "initdb",
-            "-D",
-            "data",
-            "-U",
-            "shop",
-            "-E",
-            "UTF8",
-            "--pwfile",
-            "password",
-            "--auth-host",
-            "scram-sha-256",
-        )
-        run("pg_ctl", "-D", "data", "-w", "-o", f"-h 127.0.0.1 -p {port} -k {folder}", "start")
-        try:
-            table = f"create table lines as select * from ({VALUES}) t(customer, day, sku, qty)"
-            run("psql", "-h", folder, "-p", str(port), "-U", "shop", "postgres", "-c", table)
-            yield f"shop:pa55%27word@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "-D", "data", "-w", "-m", "immediate", "stop")
 
 
 @pytest.mark.usefixtures("first_night")  # which compiles what a night needs, once for all workers

@@ -11,7 +11,6 @@ import pytest
 
 import int2ba
 from int2ba.operations import export
-from int2ba.store.home import Home
 from tests.commands import cli, cold_cli
 from tests.shops import day, frame, query
 
@@ -63,7 +62,7 @@ def test_a_wide_export_has_one_row_a_customer(first_night):
 def test_a_wide_export_is_the_long_one_turned(first_night, rows_at_once, basket_only, monkeypatch):
     monkeypatch.setattr(export, "ROWS_AT_ONCE", rows_at_once)
     for name in ("long", "wide"):
-        export.export(Home(first_night), Path(f"{name}.parquet"), 20, basket_only, name == "wide")
+        int2ba.export(f"{name}.parquet", first_night, basket_only=basket_only, wide=name == "wide")
     cells = ", ".join(
         f"any_value({column}) filter (rank = {rank}) as {column}_{rank}"
         for rank in range(1, 21)
@@ -79,7 +78,7 @@ def test_a_wide_export_is_the_long_one_turned(first_night, rows_at_once, basket_
 def test_an_export_with_no_rows_has_its_header(home):
     with duckdb.connect(home / "results.duckdb") as db:
         db.execute("delete from next_baskets")
-    export.export(Home(home), Path("plans.csv"), 1, False, True)
+    int2ba.export("plans.csv", home, top=1, wide=True)
     header = "\ufeffuser_id,as_of,item_id_1,item_name_1,probability_1,reason_1\n"
     assert Path("plans.csv").read_text("utf-8") == header
 
@@ -138,6 +137,8 @@ def test_the_report_shows_the_nights(home, shop, visit, tmp_path):
         run.chosen.reason,
         "Buy again",
         "recent published plans",
+        "There has been no control group",
+        "purchases were expected and",
         *(name for (name,) in query(home, "select name from intentions")),
         run.validated.checks[0].name,
     ):

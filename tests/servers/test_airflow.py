@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from types import SimpleNamespace
 
 import psutil
@@ -27,7 +29,7 @@ def stack(first_night, shop, tmp_path_factory):
     orders = shutil.copy(shop.transactions, folder / "orders.parquet")
     (folder / "int2ba.toml").write_text(
         f'[source]\ntransactions = "orders.parquet"\nitems = "{shop.items}"\n'
-        '[airflow]\nnightly = ""\nweekly = ""\nretry_seconds = 1\ngpu_queue = "gpu"\n'
+        '[airflow]\nnightly = ""\nweekly = ""\nrefresh = ""\nretry_seconds = 1\ngpu_queue = "gpu"\n'
     )
     with (
         running(Airflow(home, AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS="another:admin")) as airflow,
@@ -40,13 +42,13 @@ def published(stack):
     return query(stack.home, "select distinct as_of from next_baskets")[0][0]
 
 
-def test_it_is_private_and_has_the_three_dags(stack):
+def test_it_is_private_and_has_the_four_dags(stack):
     assert stack.airflow.listening_on() == {"127.0.0.1"}
     assert requests.get(f"{stack.airflow.url}/api/v2/dags").status_code == 401
     assert all(stack.airflow.password not in log.read_text() for log in stack.folder.rglob("*.log"))
     assert stack.airflow.call("GET", "importErrors")["import_errors"] == []
     dags = {dag["dag_id"] for dag in stack.airflow.call("GET", "dags")["dags"]}
-    assert dags == {"int2ba_nightly", "int2ba_weekly", "int2ba_rollback"}
+    assert dags == {"int2ba_nightly", "int2ba_weekly", "int2ba_refresh", "int2ba_rollback"}
 
 
 def test_the_form_starts_a_run_that_survives_a_killed_task_and_reaches_the_endpoint(stack, page):
@@ -94,6 +96,33 @@ def test_the_form_starts_a_run_that_survives_a_killed_task_and_reaches_the_endpo
         "int2ba_results",
         "int2ba_model",
     }
+
+
+def test_the_refresh_dag_reaches_the_endpoint_and_no_request_fails(stack, shop):
+    [(gone,)] = query(stack.home, "select item_id from next_baskets where user_id = 'c1' limit 1")
+    items = shop.catalogue.to_pandas()
+    items.assign(available=items.item_id != gone).to_parquet(stack.folder / "stock.parquet")
+    file, replies, done = stack.folder / "int2ba.toml", [], Event()
+    settings = file.read_text()
+    file.write_text(settings.replace(str(shop.items), "stock.parquet"))
+
+    def ask():
+        while not done.wait(0.02):
+            replies.append(stack.endpoint.post({"user_id": "c1"}))
+
+    stack.airflow.call("PATCH", "dags/int2ba_refresh", {"is_paused": False})
+    with ThreadPoolExecutor(2) as pool:
+        clients = [pool.submit(ask) for _ in range(2)]
+        try:
+            tasks = stack.airflow.finished(stack.airflow.trigger("int2ba_refresh"))
+        finally:
+            done.set()
+            file.write_text(settings)
+    assert [client.exception() for client in clients] == [None, None]
+    replies.append(stack.endpoint.post({"user_id": "c1"}))
+    assert tasks["refresh"]["state"] == "success" and {r.status_code for r in replies} == {200}
+    before, after = ([i["item_id"] for i in r.json()["items"]] for r in (replies[0], replies[-1]))
+    assert gone in before and gone not in after and replies[-1].json()["refreshed_at"]
 
 
 def test_broken_data_fails_at_once_and_the_rollback_dag_restores(stack, shop):

@@ -27,7 +27,7 @@ def test_the_answer_equals_the_table_for_200_customers(endpoint):
     expected = query(
         endpoint.home,
         """select {user_id: user_id, as_of: as_of::text, model_version: model_version,
-                   source: source, items: list({
+                   source: source, in_control: false, refreshed_at: null, items: list({
                        rank: rank, item_id: item_id, item_name: item_name, probability: probability,
                        in_basket: in_basket, intention: intention, reason: reason} order by rank)}
            from next_baskets group by user_id, as_of, model_version, source order by 1 limit 200""",
@@ -76,6 +76,8 @@ def test_an_unknown_customer_gets_a_labelled_fallback(endpoint):
         ({"user_id": "c2", "k": 101}, "k: Input should be less than or equal to 100"),
         ({"user_id": "c2", "carts": []}, "carts: unknown key"),
         ({"user_id": "c2", "cart": ["i1"] * 2001}, "cart: List should have at most 2000"),
+        ({"user_id": "c2", "include": ["i1"] * 10_001}, "include: List should have at most 10000"),
+        ({"user_id": "c2", "list": "mail"}, 'no list "mail"'),
         ({"user_id": "c2", "history": [{"date": "1/2/25", "items": []}]}, "history.0.date"),
         ({"user_id": "c2", "history": [{"date": "2052-01-01", "items": []}]}, "2052-01-01 is not"),
         (
