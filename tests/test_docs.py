@@ -4,15 +4,18 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from pydantic import BaseModel
 
 from benchmarks.servers import Endpoint, running
 from int2ba.cli import app
+from int2ba.database import connect
 from int2ba.settings.loading import load_settings
 from int2ba.shipped import SHIPPED
 from tests.commands import cli
+from tests.ingest.shop_databases import extension
 from tests.shops import query
 
 PAGES = [SHIPPED / "README.md", *sorted((SHIPPED / "docs").glob("*.md"))]
@@ -22,15 +25,44 @@ def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (SHIPPED / page).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_recipes_find_what_they_promise(first_night):
-    basket, due, audience, lapsing = (
-        query(first_night, sql) for sql in examples("docs/recipes.md", "sql")
+def test_the_recipes_find_what_they_promise(campaign_night):
+    def one(sql):
+        return query(campaign_night, sql)[0][0]
+
+    basket, reminded, units, [risk], lapsing, best = (
+        query(campaign_night, sql) for sql in examples("docs/recipes.md", "sql")[:-1]
     )
-    assert [(len(basket),)] == query(
-        first_night, "select basket_size from customers where user_id = 'c1'"
+    assert len(basket) == one("select basket_size from customers where user_id = 'c1'")
+    aside = set(one("select list(user_id) from customers where in_control"))
+    for rows in (reminded, lapsing):
+        assert len(users := {row[0] for row in rows}) == len(rows) > 0 and not users & aside
+    assert sum(row[2] for row in units) == pytest.approx(one("select sum(probability) from due"))
+    assert risk[0] > len(lapsing) and risk[3] > 0 and all(len(row[-1]) == 3 for row in lapsing)
+    assert best[0][2] == one("select max(expected_spend_28_days) from customers")
+
+
+@pytest.mark.server
+def test_the_results_load_into_postgresql_night_after_night(home, postgres, monkeypatch):
+    Path("int2ba-home").symlink_to(home)
+    address = urlsplit(f"//{postgres}")
+    parts = (
+        address.hostname,
+        address.port,
+        address.path[1:],
+        address.username,
+        unquote(address.password),
     )
-    assert due and audience and not {row[0] for row in due} & {row[0] for row in audience}
-    assert lapsing and all(len(row[-1]) == 3 for row in lapsing)
+    for name, value in zip(("HOST", "PORT", "DATABASE", "USER", "PASSWORD"), parts, strict=True):
+        monkeypatch.setenv(f"PG{name}", str(value))
+    for _ in range(2):
+        with connect() as db:
+            db.execute(extension("postgres") + examples("docs/recipes.md", "sql")[-1])
+            for table in ("next_baskets", "due", "customers"):
+                ours, theirs = (
+                    db.sql(f"from {place}.{table} order by all").fetchall()
+                    for place in ("results", "shop.int2ba")
+                )
+                assert ours == theirs != []
 
 
 @pytest.mark.slow
@@ -38,10 +70,24 @@ def test_the_commands(shop):
     shop.frame.to_csv("orders.csv", index=False)
     pages = [
         "README.md",
-        *(f"docs/{name}.md" for name in ("input", "results", "models", "operations")),
+        *(
+            f"docs/{name}.md"
+            for name in (
+                "input",
+                "results",
+                "campaigns",
+                "recipes",
+                "models",
+                "serving",
+                "operations",
+            )
+        ),
     ]
     lines = [line for page in pages for text in examples(page, "sh") for line in text.splitlines()]
-    words = [shlex.split(re.sub("CUSTOMER|USER", "c1", line), comments=True) for line in lines]
+    words = [
+        shlex.split(re.sub("CUSTOMER|USER", "c1", line.replace("ITEM", "i1")), comments=True)
+        for line in lines
+    ]
     commands = dict.fromkeys(tuple(line[1:]) for line in words if line[0] == "int2ba")
     for command in commands:
         serves = command[0] in ("airflow", "serve")  # tests/servers starts those

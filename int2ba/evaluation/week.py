@@ -16,7 +16,7 @@ from int2ba.planning.calibration import Calibration
 from int2ba.planning.plans import RANKS
 from int2ba.planning.ranking import shelf
 
-WEEKS, MOST_CUSTOMERS = 2, 4000
+WEEKS, MOST_CUSTOMERS = 4, 4000
 OTHERS = 4  # items for each customer beside those that may be due, as an audience is asked for
 
 

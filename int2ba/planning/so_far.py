@@ -6,7 +6,7 @@ import numpy as np
 
 from int2ba.compute.arrays import Floats, Ints, descending
 
-IMAGINED = 4  # baskets of an item, both sold and expected
+IMAGINED = 8  # baskets of an item, both sold and expected
 CHANCE = 2  # standard deviations that do not count as a rush
 LEAST_SURPRISE = np.log(1.5)
 FEWEST_EXPECTED = 0.05
