@@ -156,7 +156,7 @@ def refresh(
     **settings: Any,
 ) -> None:
     """Brings the stock and today's sales so far to the endpoint, and to planners loaded later."""
-    with _settings(transactions, items, config, settings) as chosen:
+    with _settings(transactions, items, config, settings, "today") as chosen:
         refreshing.refresh(chosen, accepted(_listed(accept)))
 
 
@@ -199,11 +199,12 @@ def _settings(
     items: Table | None,
     config: Path | str | None,
     given: dict[str, Any],
+    key: str = "transactions",
 ) -> Iterator[Settings]:
     with scratch_folder() as scratch:
         source = given.get("source", {}) | {
             name: _as_file(table, scratch / f"{name}.parquet")
-            for name, table in (("transactions", transactions), ("items", items))
+            for name, table in ((key, transactions), ("items", items))
             if table is not None
         }
         yield load_settings(config, **given | {"source": source})

@@ -88,7 +88,7 @@ def refresh(
     ] = None,
 ) -> None:
     """Bring the stock and today's sales so far to the endpoint, without a run."""
-    source = {"transactions": transactions, "items": items}
+    source = {"today": transactions, "items": items}
     settings = load_settings(config, home=home, source=source)
     from int2ba.operations.refresh import refresh
 

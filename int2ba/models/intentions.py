@@ -34,16 +34,18 @@ class CoupledIntentionUnit(nn.Module):
     not `coupled` leaves out eqs. 5 to 7, and is then a GRU.
     """
 
-    def __init__(self, inputs: int, dim: int, coupled: bool = True) -> None:
+    def __init__(
+        self, inputs: int, dim: int, coupled: bool = True, linear: type[nn.Linear] = nn.Linear
+    ) -> None:
         super().__init__()
         self.coupled = coupled
-        self.from_action = nn.Linear(inputs, 3 * dim)  # W_r, W_z and W_o, with their biases
-        self.from_state = nn.Linear(dim, 2 * dim, bias=False)  # W_r and W_z
-        self.candidate = nn.Linear(2 * dim if coupled else dim, dim, bias=False)  # W_o
+        self.from_action = linear(inputs, 3 * dim)  # W_r, W_z and W_o, with their biases
+        self.from_state = linear(dim, 2 * dim, bias=False)  # W_r and W_z
+        self.candidate = linear(2 * dim if coupled else dim, dim, bias=False)  # W_o
         if coupled:
-            self.attention = nn.Linear(dim, 1, bias=False)  # W_a; b_a cancels in the softmax
-            self.influence_of_action = nn.Linear(inputs, dim, bias=False)  # W_g
-            self.influence_of_others = nn.Linear(dim, dim, bias=False)  # W_c
+            self.attention = linear(dim, 1, bias=False)  # W_a; b_a cancels in the softmax
+            self.influence_of_action = linear(inputs, dim, bias=False)  # W_g
+            self.influence_of_others = linear(dim, dim, bias=False)  # W_c
 
     def prepare(self, actions: Tensor) -> list[Tensor]:
         """(..., inputs) -> the action's terms in the two gates, the candidate and the influence."""

@@ -39,6 +39,8 @@ log = logging.getLogger(__name__)
 def refresh(settings: Settings, accept: Collection[Change] = ()) -> Fresh:
     """Safe to repeat. It holds the home only to write, so it keeps no night waiting."""
     home, source = Home(settings.home), settings.source
+    source = source.model_copy(update={"transactions": source.today or source.transactions})
+    settings = settings.model_copy(update={"source": source})
     if not (source.transactions or source.items):
         raise UsageError("Name the purchases with --transactions, or the stock with --items.")
     home.upgrade()

@@ -64,6 +64,7 @@ class Section(BaseModel):
 
 class Source(Section):
     transactions: Location | None = None
+    today: Location | None = None
     orders: Location | None = None
     items: Location | None = None
     date_format: str | None = None

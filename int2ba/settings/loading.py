@@ -13,7 +13,7 @@ from int2ba.settings import Settings, problems
 from int2ba.text import decoded
 
 DEFAULT_FILE = Path("int2ba.toml")
-PATH_KEYS = {"home", "transactions", "orders", "items", "exclusions", "folder"}
+PATH_KEYS = {"home", "transactions", "today", "orders", "items", "exclusions", "folder"}
 WORD_KEYS = {"model", "train", "device", "only", "from"}
 
 

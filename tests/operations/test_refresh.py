@@ -35,6 +35,18 @@ def test_a_rush_today_reaches_everyone_and_a_customers_own_basket_reaches_them(h
     assert len(Home(home).runs()) == 1
 
 
+def test_a_file_of_only_today_serves_as_well_as_the_whole_source(home, shop):
+    int2ba.refresh(shop.transactions, home=home)
+    whole = int2ba.load(home).plan(["c1", "c2"])
+    shop.frame[shop.frame.purchased_at == day(90)].to_csv("today.csv", index=False)
+    Path("int2ba.toml").write_text('[source]\ntransactions = "gone.csv"\ntoday = "today.csv"')
+    assert cli("refresh", "--home", home).returncode == 0
+    assert int2ba.load(home).plan(["c1", "c2"]).equals(whole)
+    Path("today.csv").write_text("user_id,item_id,purchased_at\n")  # before the shop opens
+    assert cli("refresh", "--home", home).returncode == 0
+    assert not int2ba.load(home).plan(["c1", "c2"]).equals(whole)
+
+
 def test_stock_holds_on_every_path_until_the_file_says_that_it_is_back(campaign, shop):
     def planned():
         planner = int2ba.load(campaign)

@@ -20,13 +20,22 @@ DIM, HIDDEN = 4, 16
 BATCH, FEWEST_STEPS, RATE = 128, 100, 0.02
 
 
+class Narrow(nn.Linear):
+    """With only a few columns, the work is faster if each lies in one piece of memory."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        columns = self.weight @ input.movedim(-1, 0).flatten(1)
+        columns = columns if self.bias is None else columns.add_(self.bias[:, None])
+        return columns.unflatten(1, input.shape[:-1]).movedim(0, -1)
+
+
 class Chains(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.first_state = nn.Linear(len(COURSE), DIM)
-        self.unit = CoupledIntentionUnit(3, DIM)
-        self.hidden = nn.Linear(len(COURSE) + DIM, HIDDEN)
-        self.last = nn.Linear(HIDDEN, 1)
+        self.first_state = Narrow(len(COURSE), DIM)
+        self.unit = CoupledIntentionUnit(3, DIM, linear=Narrow)
+        self.hidden = Narrow(len(COURSE) + DIM, HIDDEN)
+        self.last = Narrow(HIDDEN, 1)
 
     def forward(self, seen: Courses) -> Tensor:
         """-> (visits, intentions) log-odds."""
