@@ -53,10 +53,8 @@ def question(release: Release, request: Request) -> Question:
     name, bought = list_named(request.named_list, release.lists), []
     if request.user_id is not None:
         user = customer_id(request.user_id)
-        customer, ruled = (
-            release.history.customers.find(user),
-            release.rules(name).customers.find(user),
-        )
+        customer = release.history.customers.find(user)
+        ruled = release.rules(name).customers.find(user)
         bought = [(today, int(n)) for n in release.fresh.bought_by(user)] if release.fresh else []
     for basket in request.history:
         if not 0 < day_number(basket.date) <= today + DAYS_AHEAD:
@@ -67,10 +65,8 @@ def question(release: Release, request: Request) -> Question:
         day = min(day_number(basket.date), today)
         bought += [(day, item) for item in _known_items(release, basket.items).tolist()]
     cart = _known_items(release, request.cart)
-    with_include, include = (
-        request.include is not None,
-        _known_items(release, request.include or []),
-    )
+    with_include = request.include is not None
+    include = _known_items(release, request.include or [])
     differs = len(cart) or bought or request.exclude or with_include or release.fresh
     stored = customer >= 0 and request.k <= RANKS and not differs
     exclude, own_baskets = _known_items(release, request.exclude), customer < 0 or bool(bought)

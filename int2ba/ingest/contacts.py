@@ -13,7 +13,7 @@ from int2ba.ingest.formats.files import naming_faults
 from int2ba.ingest.formats.tables import Table
 from int2ba.ingest.quoting import quoted
 from int2ba.ingest.reader import opened, opening_for
-from int2ba.ingest.staging import stage
+from int2ba.ingest.staging import Staged, stage
 from int2ba.settings import Settings
 
 
@@ -42,16 +42,7 @@ def read_contacts(
         with naming_faults(table.parts, table.copies):
             staged = stage(db, table, header, {}, {*read, *header.every("user_id")})
 
-    def matches(place: int) -> int:
-        staged.view("contact_ids", cell=f"text{place}")
-        return int(step(db, "export/matches")[0]["customers"])
-
-    key = max(header.every("user_id"), key=matches)
-    if not matches(key):
-        raise DataError(
-            f'{table.name}: no id in "{table.names[key]}" is a customer\'s. Name the column that '
-            "has the ids of the purchases user_id."
-        )
+    key = _key(staged)
     cells = ", ".join([f"customer_id(text{key}) as user_id", *(f"text{place}" for place in read)])
     db.execute(sql_text("export/contacts").format(cells=cells))
     [(ambiguous,)] = db.fetchall()
@@ -62,6 +53,30 @@ def read_contacts(
             columns[f"{name} {place + 1}" if name in columns else name] = f"text{place}"
     of_email, of_phone = (None if place is None else f"text{place}" for place in (email, phone))
     return Contacts(columns, of_email, of_phone, ambiguous)
+
+
+def _key(staged: Staged) -> int:
+    """Another system's numbers may match the shop's by chance, and mail would go to strangers. So
+    only the best-named column of ids is tried, beside addresses and phone numbers."""
+    header, table = staged.header, staged.table
+
+    def matches(place: int) -> int:
+        staged.view("contact_ids", cell=f"text{place}")
+        return int(step(staged.db, "export/matches")[0]["customers"])
+
+    personal = [n for n in header.every("user_id") if header.is_one_of(n, EMAILS | PHONES)]
+    ranks = ([n for n in rank if n not in personal] for rank in header.places("user_id"))
+    named = next(filter(None, ranks), [])
+    named = [n for n in named if table.names[n] == "user_id"] or named
+    found = {place: count for place in (*named, *personal) if (count := matches(place))}
+    if len(rivals := [place for place in named if place in found]) > 1:
+        raise header.which(table.name, "user_id", rivals)
+    if not found:
+        raise DataError(
+            f'{table.name}: no id in "{table.names[(*named, *personal)[0]]}" is a customer\'s. '
+            "Name the column that has the ids of the purchases user_id."
+        )
+    return max(found, key=found.__getitem__)
 
 
 def _best(tables: list[Table], file: Path) -> Table:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from int2ba.atomic import building
 from int2ba.database import Connection, connect, step
-from int2ba.errors import BusyError, DataError, UsageError
+from int2ba.errors import BusyError, DataError, EndpointError, UsageError
 from int2ba.evaluation.so_far import so_far
 from int2ba.ingest.account import Account
 from int2ba.ingest.checks.changes import Changes
@@ -120,5 +120,5 @@ def _confirm(home: Home, fresh: Fresh) -> None:
 
     reply = TorchServe(home.serving).predict({})
     if (reply.get("refreshed_at") or "") < fresh.stamp:
-        raise UsageError("The endpoint answers from another run. Run `int2ba deploy`.")
+        raise EndpointError("The endpoint answers from another run. Run `int2ba deploy`.")
     log.info("The endpoint now answers with it.")

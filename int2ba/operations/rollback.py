@@ -17,12 +17,12 @@ from int2ba.ingest.rules import blocks_in
 from int2ba.operations.batch import basket_sizes, empty_plans, plan_baskets, plan_weeks
 from int2ba.operations.forget import finish_forgetting_if_possible
 from int2ba.operations.switching import go_live
-from int2ba.planning.bars import NONE, Bars, less, united
+from int2ba.planning.bars import NONE, Bars, less
 from int2ba.planning.exclusions import GROUPS, folded
-from int2ba.planning.lists import NamedList, save_lists
+from int2ba.planning.lists import NamedList, all_labels, save_lists
 from int2ba.planning.rules import Rules
 from int2ba.settings import Settings
-from int2ba.store import unfinished
+from int2ba.store import control, unfinished
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.kept import Kept, require_whole, whole_releases
 from int2ba.store.records import Live, Warnings, now, required
@@ -106,8 +106,7 @@ def _keeping_bars(home: Home, live: Live, later: Kept, settings: Settings) -> Li
     bars = old.bars._replace(unavailable=unavailable, available=NONE)
     bars = bars.joined(latest).joined(blocks_in(settings.rules)).respelt(old.history)
     lists = _lists_keeping_bars(old, later, settings)
-    labels = united(bars.labels(), *(own.bars.labels() for own in lists.values()))
-    history = _relabelled(old.history, later.history, labels)
+    history = _relabelled(old.history, later.history, all_labels(bars, lists))
     row = later.history.items.encode(history.items.ids)
     in_stock = np.where(row < 0, old.rules.in_stock, later.rules.in_stock[row])
     if (
@@ -115,6 +114,8 @@ def _keeping_bars(home: Home, live: Live, later: Kept, settings: Settings) -> Li
         and lists
         == {name: own._replace(bars=own.bars.joined(Bars())) for name, own in old.lists.items()}
         and not old.folder.fresh.exists()  # its stock is older than what is known now
+        # The endpoint may still have that run loaded, with the group as it was then.
+        and control.current(home.runs()) == control.of(old.run)
         and history.catalogue == old.history.catalogue
         and (in_stock == old.rules.in_stock).all()
     ):

@@ -11,7 +11,7 @@ from int2ba.database import Connection, new_database, step
 from int2ba.errors import DataError, Int2BaError
 from int2ba.ingest.account import Account
 from int2ba.ingest.reader import read_source
-from int2ba.ingest.rules import lists_for, rules_for
+from int2ba.ingest.rules import rules_for
 from int2ba.ingest.settling import group_purchases, settle_lines
 from int2ba.pipeline.measuring import measure_night
 from int2ba.planning.exclusions import GROUPS
@@ -48,9 +48,7 @@ def extract(settings: Settings, run: Run, warn: Warn) -> Extracted:
                 rules = made / folder.rules.name
                 rules_for(night.history, settings.rules, night.bars).save(rules)
                 night.bars.save(rules)
-                save_lists(
-                    made / folder.lists.name, lists_for(db, night.history, settings.lists, warn)
-                )
+                save_lists(made / folder.lists.name, night.lists)
     log.info(
         f"Read {found.rows_read:,} rows: {found.purchases:,} purchases of {found.items:,} items by "
         f"{found.customers:,} customers. Planning for {as_of}."

@@ -9,7 +9,7 @@ from int2ba.database import Connection, sql_text, step
 from int2ba.ingest.checks.measures import Feed, Night
 from int2ba.ingest.checks.tables import measure
 from int2ba.ingest.history import read_history
-from int2ba.ingest.rules import bars_for
+from int2ba.ingest.rules import bars_for, lists_for
 from int2ba.planning.bars import Bars
 from int2ba.settings import Settings
 from int2ba.store.kept import Kept
@@ -35,7 +35,8 @@ def measure_night(
         before = published.latest_bars if has_stock or "stock" not in run.request.accept else before
     today = max(day_number(as_of), int(history.sales.open_day[0]) + 1)
     days = history.sales.open_days(today, NamedDays(settings.closed_days))
-    now = Night(history, days, bars_for(db, history, settings.rules, before, warn))
+    bars = bars_for(db, history, settings.rules, before, warn)
+    now = Night(history, days, bars, lists_for(db, history, settings.lists, warn))
 
     def ids(table: str) -> pa.Array:
         return db.table(table).to_arrow_table()[0].cast(pa.large_string()).combine_chunks()

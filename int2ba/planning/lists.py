@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from int2ba.compute.storage import reading
 from int2ba.data.history import History
 from int2ba.errors import UsageError
-from int2ba.planning.bars import Bars
+from int2ba.planning.bars import Bars, united
 from int2ba.planning.rules import Rules
 
 FILE = "list.json"
@@ -25,6 +27,11 @@ class NamedList(NamedTuple):
         most = min(filter(None, (self.most_per_category, shop.most_per_category)), default=0)
         own = Rules.of(history, shop_bars.joined(self.bars), shop.in_stock, most)
         return replace(own, only=self.only or shop.only)
+
+
+def all_labels(shop: Bars, lists: Mapping[str, NamedList]) -> pa.Array:
+    """The categories that are barred for anyone, anywhere."""
+    return united(shop.labels(), *(own.bars.labels() for own in lists.values()))
 
 
 def list_named(text: str | None, names: Collection[str]) -> str | None:

@@ -39,12 +39,12 @@ def in_control(control: Control | None, ids: pa.Array) -> Flags:
 
 
 def current(runs: Sequence[Run]) -> Control | None:
-    return next((_control_of(run) for run in _ever_published(runs)[-1:]), None)
+    return next((of(run) for run in _ever_published(runs)[-1:]), None)
 
 
 def with_share(runs: Sequence[Run], share: float) -> Control | None:
     """For the next run. A home keeps its salt, so a larger group holds all of a smaller one."""
-    salts = (control.salt for control in map(_control_of, runs) if control)
+    salts = (control.salt for control in map(of, runs) if control)
     return Control(salt=next(salts, secrets.token_hex(16)), share=share) if share else None
 
 
@@ -54,7 +54,7 @@ def spells(runs: Sequence[Run]) -> list[Spell]:
     for run in _ever_published(runs):
         day = required(run.as_of)
         # Plans for a later day than this run's were undone before their day came.
-        by_day = {d: control for d, control in by_day.items() if d < day} | {day: _control_of(run)}
+        by_day = {d: control for d, control in by_day.items() if d < day} | {day: of(run)}
     found: list[Spell] = []
     is_on = False
     for day, control in by_day.items():
@@ -72,5 +72,6 @@ def _ever_published(runs: Sequence[Run]) -> list[Run]:
     return [run for run in runs if run.status in ("published", "rolled back")]
 
 
-def _control_of(run: Run) -> Control | None:
+def of(run: Run) -> Control | None:
+    """The group that it was published with."""
     return run.published.control if run.published else None

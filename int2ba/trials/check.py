@@ -10,7 +10,6 @@ from int2ba.data.days import day_number
 from int2ba.database import Connection, connect, new_database
 from int2ba.errors import DataError
 from int2ba.ingest.account import Account
-from int2ba.ingest.rules import lists_for
 from int2ba.ingest.sensitive import Sensitive, sensitive_groups
 from int2ba.pipeline.extract import make_tables, read_rows
 from int2ba.pipeline.job import trial_run
@@ -49,8 +48,7 @@ def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
             try:
                 if found.last_day:
                     day = as_of or min(found.last_day, run.today + timedelta(1)) + timedelta(1)
-                    night = measure_night(db, settings, run, day, published, log.warning)
-                    lists_for(db, night.history, settings.lists, log.warning)
+                    measure_night(db, settings, run, day, published, log.warning)
             except DataError as error:
                 fault = error
         try:

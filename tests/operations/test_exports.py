@@ -94,6 +94,19 @@ def test_a_file_past_the_tools_limit_is_split_and_old_parts_go(campaign_night, m
     assert read("out.csv") == rows and [*Path().glob("out*")] == [Path("out.csv")]
 
 
+def test_another_systems_numbers_are_not_taken_for_the_shops(tmp_path):
+    home = int2ba.run(
+        frame(*((user, 0, "a") for user in "123")), home=tmp_path / "home"
+    ).path.parent
+    crm = pd.DataFrame(
+        {"id": [1, 2, 3], "Customer": [3, 8, 9], "email": ["x@a.b", "y@a.b", "z@a.b"]}
+    )
+    int2ba.export("out.csv", home, tool="klaviyo", contacts=crm, columns=["Customer"])
+    assert [(row["Email"], row["Customer"]) for row in read("out.csv")] == [("x@a.b", "3")]
+    with pytest.raises(DataError, match="could be"):
+        int2ba.export("new.csv", home, contacts=crm.rename(columns={"id": "Client"}))
+
+
 @pytest.fixture(scope="module")
 def odd(tmp_path_factory):
     home = tmp_path_factory.mktemp("odd") / "home"

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import int2ba
-from int2ba.errors import UsageError
+from int2ba.errors import DataError, UsageError
 from int2ba.ingest.sensitive import kind_of
 from int2ba.settings.loading import load_settings
 from tests.commands import cli
@@ -108,6 +108,20 @@ def test_a_lists_own_exclusions_outlive_a_rollback_and_go_with_forget(campaign, 
             if p.is_file() and user.encode() in p.read_bytes()
         ] == []
     assert others == (query(campaign, "from lists"), query(campaign, "from due"))
+
+
+def test_renaming_a_category_that_a_list_bars_stops_the_night(campaign, shop):
+    renamed = shop.catalogue.to_pandas().replace({"category": {"Category 0": "Smokes"}})
+    with pytest.raises(DataError, match="renamed"):
+        int2ba.run(shop.transactions, renamed, as_of=day(91), home=campaign, **CAMPAIGN)
+
+
+def test_a_shop_of_a_few_days_has_no_week_to_learn_from_and_still_answers(shop, tmp_path):
+    results = int2ba.run(**shop.files, as_of=day(7), home=tmp_path / "home", model="int2ba")
+    assert (
+        results.run.trained.mode == "full" and results.table("due").probability.between(0, 1).all()
+    )
+    assert len(int2ba.load(tmp_path / "home").audience("i299", 5)) == 5
 
 
 def test_include_ranks_just_those_items_as_the_table_does(first_night):

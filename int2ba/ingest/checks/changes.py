@@ -14,6 +14,7 @@ from int2ba.data.sales import BASKETS
 from int2ba.data.spellings import loosely
 from int2ba.ingest.checks.measures import Feed, Measure, Night
 from int2ba.planning.exclusions import GROUPS, folded
+from int2ba.planning.lists import all_labels
 
 # Deleted accounts and cancelled orders explain this much in a shop of any size.
 SPARE_IDS, SPARE_BASKETS, SPARE_LINES = 2, 5, 30
@@ -129,7 +130,7 @@ class Changes:
     def barred_categories_renamed(self) -> Measure:
         """Categories that a rule names and no sold item has any more, while their items stay."""
         then, now = self._then.history, self._now.history
-        named, lost = self._now.bars.labels(), np.zeros(len(then.items), np.bool_)
+        named, lost = all_labels(self._now.bars, self._now.lists), np.zeros(len(then.items), bool)
         for group in GROUPS:
             left = folded(now.catalogue[group].filter(now.has_sold))
             named = named.filter(pc.invert(pc.is_in(named, left)))

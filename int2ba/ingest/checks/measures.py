@@ -1,7 +1,7 @@
 """What is measured on a night, and what a measure says."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from int2ba.compute.arrays import Ints, row_numbers
 from int2ba.data.history import History
 from int2ba.data.open_days import OpenDays
 from int2ba.planning.bars import NONE, Bars
+from int2ba.planning.lists import NamedList
 from int2ba.settings import Change
 
 
@@ -29,6 +30,7 @@ class Night:
     history: History
     days: OpenDays
     bars: Bars
+    lists: Mapping[str, NamedList] = field(default_factory=dict)
 
     @cached_property
     def owner(self) -> Ints:

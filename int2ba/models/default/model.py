@@ -6,14 +6,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
-import numpy as np
 import torch
 
 from int2ba.compute.arrays import Flags, Ints
 from int2ba.compute.blocks import BLOCK
 from int2ba.compute.devices import scale_of
 from int2ba.data.history import History
-from int2ba.data.queries import WEEK, Queries
+from int2ba.data.queries import Queries
 from int2ba.data.targets import Targets
 from int2ba.features.layout import CART, CART_SIGNALS, HABITS, SIGNALS, WEEKLY
 from int2ba.features.shop import ShopDay, shop_day
@@ -23,14 +22,14 @@ from int2ba.models.default.chains import Chains, train_chains
 from int2ba.models.default.embedding import Sample
 from int2ba.models.default.examples import examples_of
 from int2ba.models.default.feature_builder import FeatureBuilder
-from int2ba.models.default.head import Examples, Head, chance_loss, train_head
+from int2ba.models.default.head import Examples, Head, train_head
 from int2ba.models.default.network import Network
 from int2ba.models.default.placing import KINDS
 from int2ba.models.default.signals import Reader, Signals
 from int2ba.models.default.space import IntentionSpace
+from int2ba.models.default.weeks import past_weeks, train_week_head
 from int2ba.models.interface import Scorer, Scores
 from int2ba.models.neural import NeuralModel
-from int2ba.models.next_visit import NextVisits
 from int2ba.models.tokens import item_rows
 from int2ba.training.context import TrainingContext
 from int2ba.training.sampler import Sampler
@@ -38,8 +37,6 @@ from int2ba.training.sampler import Sampler
 FEWEST_BLOCKS, LARGEST_BLOCK = 16, 2048
 
 CHAIN_BASKETS, HEAD_BASKETS, CART_BASKETS = 20_000, 80_000, 15_000
-WEEKS, WEEK_EPOCHS, WEEK_RATE = 60_000, 3, 5e-3  # WEEKS are each one customer's
-WEEKS_FOR_EACH_VISIT = 4
 DAYS = 730  # that those baskets may span
 GUESTS, GUESTS_WITH_CARTS = 0.02, 0.5  # shares of the examples in which the customer is hidden
 # Vectors from few lines remember their very baskets, and the heads would trust them too much. So
@@ -108,7 +105,7 @@ class Int2Ba(NeuralModel):
         carts = sampler.some_of(visits.where(visits.sizes > 1), CART_BASKETS * sampler.scale)
         carts = carts.with_carts(random.random(len(carts)), random)
         asked = [(visits, GUESTS), (carts, GUESTS_WITH_CARTS)]
-        weeks = _past_weeks(sampler, visits)
+        weeks = past_weeks(sampler, visits)
         folds = FOLDS if sample.held.nnz < FEW_LINES else 1
         found: list[list[Examples]] = [[], [], []]
         for fold in range(folds):
@@ -118,12 +115,8 @@ class Int2Ba(NeuralModel):
                 apart._take_up(self.learn_space(history, others, space))
             own = ((some.where(some.customer % folds == fold), share) for some, share in asked)
             shown = (some.as_guests(random.random(len(some)) < share) for some, share in own)
-            made = examples_of(
-                sampler,
-                partial(apart.builder, history),
-                *shown,
-                weeks.where(weeks.customer % folds == fold),
-            )
+            own_weeks = weeks.where(weeks.customer % folds == fold)
+            made = examples_of(sampler, partial(apart.builder, history), *shown, own_weeks)
             found = [parts + more for parts, more in zip(found, made, strict=True)]
         return found
 
@@ -141,20 +134,15 @@ class Int2Ba(NeuralModel):
     ) -> None:
         for name, inputs in self.net.inputs.items():
             starter.start(getattr(self.net, name), name, inputs)
-        head = self.net.head
+        net, head = self.net, self.net.head
         shipped = [weight.detach().clone() for weight in head.parameters()]
         _train(head, Examples.joined(plain), sampler, RATE)
         for weight, first in zip(head.parameters(), shipped, strict=True):
             weight.data.lerp_(first, SHIPPED_SHARE)
         if with_carts:
-            _train(
-                self.net.cart_head, self.net.scored(with_carts, self.net.with_score), sampler, RATE
-            )
+            _train(net.cart_head, net.scored(with_carts, net.with_score), sampler, RATE)
         if weeks:
-            examples, head = self.net.scored(weeks, self.net.with_guess), self.net.week_head
-            head.standardise_for(examples.features)
-            rate = _for_few(WEEK_RATE, examples, sampler)
-            train_head(head, examples, sampler, WEEK_EPOCHS, rate, chance_loss)
+            train_week_head(net.week_head, net.scored(weeks, net.with_guess), sampler)
 
     def tune_head(self, sampler: Sampler, examples: Examples) -> None:
         _train(self.net.head, examples, sampler, FINETUNE_RATE)
@@ -227,22 +215,8 @@ class Int2Ba(NeuralModel):
 
 
 def _train(head: Head, examples: Examples, sampler: Sampler, rate: float) -> None:
+    """Few baskets take smaller steps away from what the head knows."""
     context = sampler.context
     baskets = len(examples.size) * context.group.size
     epochs = min(max(round(SEEN_BASKETS / baskets), 3), 6) if context.since is None else 1
-    train_head(head, examples, sampler, epochs, _for_few(rate, examples, sampler))
-
-
-def _for_few(rate: float, examples: Examples, sampler: Sampler) -> float:
-    """Few baskets take smaller steps away from what the head knows."""
-    baskets = np.count_nonzero(examples.size) * sampler.context.group.size
-    return rate * min(baskets / FULL_RATE_BASKETS, 1) ** 0.5
-
-
-def _past_weeks(sampler: Sampler, visits: Targets) -> Targets:
-    """Whole weeks from the days of these visits, which are set up for those anyway."""
-    history, through, days = sampler.context.history, sampler.context.through, np.unique(visits.day)
-    seed = sampler.context.seed
-    model = NextVisits(history.baskets, history.sales.open_days(through + 1), seed)
-    most = min(WEEKS * sampler.scale, WEEKS_FOR_EACH_VISIT * len(visits))
-    return model.past_weeks(days[days + WEEK <= through + 1], most, np.random.default_rng(seed))
+    train_head(head, examples, sampler, epochs, rate * min(baskets / FULL_RATE_BASKETS, 1) ** 0.5)

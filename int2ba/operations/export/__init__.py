@@ -1,10 +1,11 @@
 """Writes a published table or list to a file, a part at a time."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
+from duckdb import DuckDBPyRelation
 
 from int2ba.database import Connection, connect, identifier, literal, step
 from int2ba.errors import UsageError
@@ -17,6 +18,7 @@ from int2ba.store.reading import read_results
 log = logging.getLogger(__name__)
 
 ROWS_AT_ONCE = 100_000
+USUAL_ROWS = 20  # of a customer, so that a wide file has the same columns every night
 RANKED = ("next_baskets", "due", "lists")
 WIDE_COLUMNS = ("item_id", "item_name", "probability", "usual_quantity", "reason")
 MAILED_COLUMNS, MAILED_ROWS = ("item_id", "item_name", "reason"), 5
@@ -33,9 +35,9 @@ class Selection:
 
 
 def export(home: Home, chosen: Selection, delivery: Delivery) -> list[Path]:
-    if chosen.list:
-        folder = home.folder(home.require_published())
-        list_named(chosen.list, [own.name for own in sorted(folder.lists.glob("*"))])
+    if chosen.list is not None:
+        lists = sorted(home.folder(home.require_published()).lists.glob("*"))
+        chosen = replace(chosen, list=list_named(chosen.list, [own.name for own in lists]))
     with read_results(home), connect() as db:
         # Its own connection, since the limits would bind any other that this process has.
         db.execute(f"attach {literal(home.results)} as results (read_only); use results")
@@ -43,24 +45,31 @@ def export(home: Home, chosen: Selection, delivery: Delivery) -> list[Path]:
         db.execute("set memory_limit = '192MB'")
         step(db, "export/streaming")
         table = _table(db, chosen, delivery)
-        name, top = chosen.list and chosen.list.lower(), chosen.top
-        conditions = [f"list = {literal(name)}"] * bool(name) + ["in_basket"] * chosen.basket_only
-        if is_wide := table in RANKED and (chosen.wide or bool(delivery.tool)):
-            longest = db.sql(f"select max(rank) from {table}").fetchall()[0][0]
-            top = top or (MAILED_ROWS if delivery.tool else max(longest or 0, 20))
-        conditions += [f"rank <= {int(top)}"] if top else []
-        is_campaign = table in RANKED or delivery.tool or delivery.contacts
-        if is_campaign and not chosen.with_control and (aside := _control_size(db)):
-            log.info(f"The {aside:,} customers of the control group are left out.")
-            conditions.append("user_id not in (select user_id from customers where in_control)")
-        needed = delivery.tool or delivery.contacts
-        customers = db.sql(f"select user_id from customers where {bool(needed)}").to_arrow_table()[
-            0
-        ]
-        found = db.sql(f"from {identifier(table)} where {' and '.join(conditions) or 'true'}")
-        rows = (found.project("* exclude list") if name else found).to_arrow_reader(ROWS_AT_ONCE)
-        rows = side_by_side(rows, top, delivery) if is_wide and top else rows
-        return delivery.send(rows, customers, (name or table).replace("-", "_"))
+        is_addressed = bool(delivery.tool or delivery.contacts)
+        is_wide = table in RANKED and (chosen.wide or bool(delivery.tool))
+        top = chosen.top or (_width(db, table, delivery) if is_wide else 0)
+        customers = db.sql(f"select user_id from customers where {is_addressed}").to_arrow_table()
+        found = _selected(db, table, replace(chosen, top=top), table in RANKED or is_addressed)
+        rows = found.to_arrow_reader(ROWS_AT_ONCE)
+        rows = side_by_side(rows, top, delivery) if is_wide else rows
+        return delivery.send(rows, customers[0], (chosen.list or table).replace("-", "_"))
+
+
+def _width(db: Connection, table: str, delivery: Delivery) -> int:
+    if delivery.tool:
+        return MAILED_ROWS
+    return max(db.table(table).max("rank").fetchall()[0][0] or 0, USUAL_ROWS)
+
+
+def _selected(db: Connection, table: str, chosen: Selection, is_campaign: bool) -> DuckDBPyRelation:
+    conditions = ["in_basket" if chosen.basket_only else "true"]
+    conditions += [f"list = {literal(chosen.list)}"] if chosen.list else []
+    conditions += [f"rank <= {int(chosen.top)}"] if chosen.top else []
+    if is_campaign and not chosen.with_control and (aside := _control_size(db)):
+        log.info(f"The {aside:,} customers of the control group are left out.")
+        conditions.append("user_id not in (select user_id from customers where in_control)")
+    columns = "* exclude list" if chosen.list else "*"
+    return db.sql(f"select {columns} from {identifier(table)} where {' and '.join(conditions)}")
 
 
 def side_by_side(rows: pa.RecordBatchReader, top: int, delivery: Delivery) -> pa.RecordBatchReader:
