@@ -33,4 +33,4 @@ def so_far(planner: BasketPlanner, customer: Ints, bought: ItemLists) -> SoFar:
         return np.bincount(ranked.item.ravel(), chance.ravel(), items)[judged]
 
     total = sum(in_parallel(expected, blocks(len(rows))), np.zeros(len(judged)))
-    return SoFar.of(sold, judged, counted[judged], total)
+    return SoFar.of(len(customer), sold, judged, counted[judged], total)

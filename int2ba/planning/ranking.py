@@ -108,7 +108,7 @@ class Ranker:
         start, item, found = self._splitter.attempt(len(asked), score)
         if chance is not None:  # a first guess, which the week's calibration corrects
             found = found + np.repeat(np.log(chance.clip(1e-6), dtype="f4"), np.diff(start))
-        return Scores(start, item, found + self._so_far.lift[item] if self._so_far else found)
+        return Scores(start, item, self._so_far.corrected(item, found) if self._so_far else found)
 
 
 @compiled

@@ -10,15 +10,17 @@ IMAGINED = 8  # baskets of an item, both sold and expected
 CHANCE = 2  # standard deviations that do not count as a rush
 LEAST_SURPRISE = np.log(1.5)
 FEWEST_EXPECTED = 0.05
+FOR_ANYONE = 0.25  # of such a share of the baskets
 MOST_RISING = 12
 
 
 class SoFar(NamedTuple):
-    sold: Ints  # (items,) baskets
+    baskets: int
+    sold: Ints  # (items,) in so many of them
     lift: Floats  # (items,) to add to a score
 
     @classmethod
-    def of(cls, sold: Ints, judged: Ints, bought: Ints, expected: Floats) -> Self:
+    def of(cls, baskets: int, sold: Ints, judged: Ints, bought: Ints, expected: Floats) -> Self:
         """The `judged` items were `bought` in so many of some baskets, and `expected` in so many.
         More or less of everything is no news."""
         lift = np.zeros(len(sold), np.float32)
@@ -27,7 +29,13 @@ class SoFar(NamedTuple):
         # That would hold back a rush on an item that hardly sold before, however plain it is.
         rush = (bought - CHANCE * np.sqrt(bought + 1)) / np.maximum(expected, FEWEST_EXPECTED)
         lift[judged] = np.log(np.maximum(ratio, rush))
-        return cls(sold, lift)
+        return cls(baskets, sold, lift)
+
+    def corrected(self, item: Ints, score: Floats) -> Floats:
+        """A rush reaches even those to whom the model gave the item no chance at all."""
+        sold, lift = self.sold[item], self.lift[item]
+        rush = (sold - CHANCE * np.sqrt(sold + 1)) * (lift > LEAST_SURPRISE) / self.baskets
+        return np.maximum(score + lift, np.log((FOR_ANYONE * rush).clip(1e-30)), dtype="f4")
 
     def rising(self) -> Ints:
         """The best sellers among those that do far better than was expected."""

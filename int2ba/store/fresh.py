@@ -48,8 +48,9 @@ class Fresh:
     def so_far(self, items: int) -> SoFar | None:
         lift = np.zeros(items, np.float32)
         lift[list(self.lifts)] = list(self.lifts.values())
-        sold = np.bincount(self._baskets[1].item, minlength=items)
-        return SoFar(sold, lift) if len(self.lines) else None
+        customers, bought = self._baskets
+        sold = np.bincount(bought.item, minlength=items)
+        return SoFar(len(customers), sold, lift) if len(self.lines) else None
 
     def bought_by(self, user: str) -> Ints:
         customers, (start, item) = self._baskets

@@ -113,14 +113,16 @@ def test_the_file_that_init_writes_reads_the_export_the_same(name, tmp_path):
     sample = INPUTS / name
     copy = shutil.copytree if sample.is_dir() else shutil.copy
     export = Path(copy(sample, f'o "r" é{sample.suffix}'))
-    assert write_starter(export, None, tmp_path / "int2ba.toml") is None
+    assert write_starter(export, None, tmp_path / "int2ba.toml") == (None, [])
     assert load_settings().source.transactions == export.absolute()
     assert "user_id" in load_settings().source.columns and purchases(None) == expected_of(sample)
 
 
 def test_init_does_not_write_down_a_column_that_the_values_doubt(tmp_path):
     frame(*((f"k{n}", n, "tea") for n in range(120))).to_csv("orders.csv", index=False)
-    assert "new on every order" in write_starter(Path("orders.csv"), None, tmp_path / "int2ba.toml")
+    assert (
+        "new on every order" in write_starter(Path("orders.csv"), None, tmp_path / "int2ba.toml")[0]
+    )
     with pytest.raises(int2ba.DataError, match="new on every order"):
         purchases(None)
 
@@ -145,7 +147,7 @@ def test_init_runs_a_query_once_and_lists_its_columns_beside_a_question(tmp_path
         """attach 'runs.duckdb'; create table runs.only_once (n integer);
         select 'a' as "Member ID", 'milk' as sku, '01/02/2026' as date""",
     )
-    assert "day-first" in write_starter(Path("orders.sql"), None, tmp_path / "int2ba.toml")
+    assert "day-first" in write_starter(Path("orders.sql"), None, tmp_path / "int2ba.toml")[0]
     assert '# user_id = "Member ID"' in Path("int2ba.toml").read_text()
 
 

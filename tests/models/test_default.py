@@ -78,7 +78,7 @@ def new_features(monkeypatch):
 
 def test_the_shipped_head_plans_well_with_no_tuning_and_takes_new_features(history, new_features):
     class Untuned(Int2Ba):
-        def learn_heads(self, sampler, plain, with_carts):
+        def learn_heads(self, sampler, *examples):
             starter.start(self.net.head, "head", self.net.inputs["head"])
 
     def replayed():

@@ -110,7 +110,7 @@ def test_a_guest_is_planned_like_an_unknown_customer_and_their_cart_counts(first
 
 @pytest.mark.slow
 def test_a_small_shop_gets_a_trained_and_personal_model():
-    transactions, items = (table.to_pandas() for table in synthetic_shop(40, 300, days=100))
+    transactions, items = (table.to_pandas() for table in synthetic_shop(80, 300, days=100))
     results = int2ba.run(transactions, items)
     assert (results.run.trained.mode, results.run.chosen.source) == ("full", "model")
     top = results.next_baskets.query("rank <= 5")

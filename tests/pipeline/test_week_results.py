@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import int2ba
+from benchmarks.synthetic import synthetic_shop
 from int2ba.errors import DataError, UsageError
 from int2ba.ingest.sensitive import kind_of
 from int2ba.settings.loading import load_settings
@@ -116,8 +117,9 @@ def test_renaming_a_category_that_a_list_bars_stops_the_night(campaign, shop):
         int2ba.run(shop.transactions, renamed, as_of=day(91), home=campaign, **CAMPAIGN)
 
 
-def test_a_shop_of_a_few_days_has_no_week_to_learn_from_and_still_answers(shop, tmp_path):
-    results = int2ba.run(**shop.files, as_of=day(7), home=tmp_path / "home", model="int2ba")
+def test_a_shop_of_a_few_days_has_no_week_to_learn_from_and_still_answers(tmp_path):
+    days = (table.to_pandas() for table in synthetic_shop(100, 300, days=6))
+    results = int2ba.run(*days, home=tmp_path / "home", model="int2ba")
     assert (
         results.run.trained.mode == "full" and results.table("due").probability.between(0, 1).all()
     )
