@@ -17,6 +17,7 @@ from int2ba.training.loop import falling, train_loop
 
 DAYS, WEEKS = 28, 4
 BATCH, RATE, FEWEST_STEPS = 1024, 0.03, 80
+LEVEL_HALF_LIFE, IMAGINED_VISITS = 10, 30  # open days
 MOST_OVER_USUAL = 10  # so that one freak order teaches nothing
 
 
@@ -35,11 +36,12 @@ class Rates(nn.Module):
         self.hidden, self.last = nn.Linear(len(FEATURES) + 2, 32), nn.Linear(32, 2)
         nn.init.zeros_(self.last.weight)
         nn.init.zeros_(self.last.bias)
+        self.level = 0.0  # how much busier the shop has been of late
 
     def forward(self, features: Tensor) -> Tensor:
         """-> (n, 2) logs of the visits an open day, and of the usual amounts spent a day."""
         visits, amount = self.last(functional.silu(self.hidden(features / 3))).unbind(dim=1)
-        visits = functional.logsigmoid(visits + features[:, OWN_RATE])  # a day has one at most
+        visits = functional.logsigmoid(visits + features[:, OWN_RATE] + self.level)  # one at most
         return torch.stack([visits, visits + amount.tanh()], dim=1)
 
 
@@ -63,7 +65,7 @@ def expected(visits: NextVisits, seed: int = 0, customers: Ints | None = None) -
     customer, day = past_days(baskets, clock, random)
     if len(day) >= next_visit.FEWEST_EXAMPLES:
         watched = np.minimum(WEEKS * clock.weekdays, clock.today - day)
-        _learn(net, *described(customer, day, watched), watched, random)
+        _learn(net, *described(customer, day, watched), watched, clock.today - day, random)
 
     @torch.no_grad()
     def forecast(rows: slice) -> Expected:
@@ -77,7 +79,12 @@ def expected(visits: NextVisits, seed: int = 0, customers: Ints | None = None) -
 
 
 def _learn(
-    net: Rates, features: Tensor, spent: Spending, watched: Ints, random: np.random.Generator
+    net: Rates,
+    features: Tensor,
+    spent: Spending,
+    watched: Ints,
+    ago: Ints,
+    random: np.random.Generator,
 ) -> None:
     """Poisson's loss, under which the forecasts add up to what happened."""
     amounts = np.minimum(spent.later_spend / spent.usual, MOST_OVER_USUAL * spent.later_visits)
@@ -90,3 +97,8 @@ def _learn(
 
     steps = max(3 * len(found) // BATCH, FEWEST_STEPS)
     train_loop(net, loss, random.integers(len(found), size=(steps, BATCH)), falling(RATE, steps))
+    with torch.no_grad():
+        lately = 0.5 ** (ago / LEVEL_HALF_LIFE)
+        counts = spent.later_visits, net(features)[:, 0].exp().numpy() * watched
+    came, foreseen = (lately @ count + IMAGINED_VISITS for count in counts)
+    net.level = float(np.log(came / foreseen))

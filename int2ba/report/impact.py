@@ -78,7 +78,8 @@ class Impact:
         return [
             *lines,
             "A range holds the truth 19 times in 20. It allows for what each customer bought "
-            "before. Sales are before costs and later refunds.",
+            "before, and the largest one in a hundred count as no more than the next. Sales "
+            "are before costs and later refunds.",
         ]
 
     def _headline(self) -> str:

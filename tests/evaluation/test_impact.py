@@ -29,6 +29,15 @@ def test_the_interval_holds_the_truth_19_times_in_20(truth):
     assert np.median(lift) == pytest.approx(truth, abs=0.07)
 
 
+def test_one_freak_order_hardly_moves_it():
+    random = np.random.default_rng(0)
+    spend, aside = random.lognormal(0, 1, 5000), np.arange(5000) < 500
+    usual, freak = (
+        gain(np.append(spend[:-1], last), np.ones((5000, 1)), aside) for last in (1, 1e5)
+    )
+    assert freak == pytest.approx(usual, abs=0.005)
+
+
 def test_earlier_spend_narrows_the_interval():
     random = np.random.default_rng(0)
     usual, aside = random.lognormal(0, 1, 5000), random.random(5000) < 0.1
