@@ -1,6 +1,7 @@
 """Commands that look at a shop's data and publish nothing."""
 
 import json
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -37,7 +38,9 @@ def init(
     target = config or DEFAULT_FILE
     question, sensitive = write_starter(file, items, target)
     if sensitive:
-        views.say(f"The list for a mail leaves out {', '.join(g.label for g in sensitive)}.")
+        kinds = Counter(group.kind for group in sensitive)
+        counts = ", ".join(f"{kind} ({count})" for kind, count in kinds.items())
+        views.say(f"Its list for a mail leaves out these kinds of category: {counts}.")
     if question:
         views.say(f"Wrote {target}. Before you go on, answer this in it:\n{question}")
     else:

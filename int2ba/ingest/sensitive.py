@@ -10,7 +10,7 @@ from int2ba.database import Connection, step
 # label is matched in lower case and without accents, word by word, and a plural -s may follow.
 KINDS = {
     "tobacco": (
-        r"tobacco|cigar\w*|cigs|e cig\w*|vap(e|ing)|nicotine|snuff|snus|smoking|smokes|cannabis"
+        r"tobacco|cigar\w*|cig|vap(e|ing)|nicotine|snuff|snus|smoking|smokes|cannabis"
         r"|taba[ck]\w*|zigarette\w*|sigarett?e\w*",
         r"meat|wood|chips?|bbq|candy|candle|scent\w*",
     ),
@@ -19,9 +19,9 @@ KINDS = {
         r"|rum|whiske?y|bourbon|tequila|brandy|cognac|sake|vermouth|sherry|hard (cider|seltzer)|bws"
         r"|off licen[cs]e|alkohol\w*|bier\w*|\w*weine?|spirituosen|biere|vin|alcool|spiritueux"
         r"|cerveza|vino|licor\w*(?<!licorice)|birr[ae]|wijn\w*",
-        r"non|free|low|root|ginger|vinegar|cooking|rubbing|isopropyl|glass\w*|rack|opener|mug|sauce"
-        r"|cakes?|biscuit|cream|batter\w*|gums?|white spirit|team|school|schwein\w*|alkoholfrei\w*"
-        r"|sans|sin|accessor\w+|bags?|swab",
+        r"non|free|low|root|ginger|vinegar|cooking|rubbing|isopropyl|glass(es|ware|$)|rack|opener"
+        r"|mug|sauce|cake|biscuit|cream|batter\w*|gum|white spirit|team|school|schwein\w*|mixer"
+        r"|alkoholfrei\w*|sans|sin|accessor\w+|bags?|swab",
     ),
     "intimate": (
         r"condom|contracepti\w+|family planning|sexual|sex|erotic\w*|intimate|intim\w*|lingerie"

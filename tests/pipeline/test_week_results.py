@@ -186,7 +186,7 @@ def test_settings_that_cannot_work_are_refused(text):
     ("kind", "labels"),
     [
         ("tobacco", "CIGARETTES|Tobacco other|E-cigs & vapes|Tabakwaren"),
-        ("alcohol", "BEERS/ALES|Domestic wine|Spirits|Bières|Rotwein|Vinos|LIQUOR"),
+        ("alcohol", "BEERS/ALES|Domestic wine|Spirits|Bières|Rotwein|Vinos|Value glass wine"),
         ("intimate", "FAMILY PLANNING|Feminine hygiene|Adult incontinence|Préservatifs"),
         ("fuel", "FUEL|KIOSK-GAS|Petrol"),
         (
@@ -209,7 +209,7 @@ def test_check_points_them_out_and_init_writes_a_mail_list_without_them():
     purchases.assign(category=purchases.item_id.map(kinds)).to_csv("orders.csv", index=False)
     advice = cli("check", "--transactions", "orders.csv").stdout.rpartition("int2ba.toml:\n")[2]
     Path("advised.toml").write_text(advice)
-    assert "leaves out Tobacco, Wine" in cli("init", "orders.csv").stdout
+    assert "tobacco (1), alcohol (1)" in cli("init", "orders.csv").stdout
     assert load_settings().lists == load_settings("advised.toml").lists
     assert "in a mail" not in cli("check").stdout
     mailed = int2ba.run().table("lists").query("user_id == 'c0'")
