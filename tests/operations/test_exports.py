@@ -143,8 +143,8 @@ def test_text_stays_text_and_keys_stay_exact(odd):
     formula, long = (row[f"int2ba_next_baskets_item_name_{n}"] for n in (1, 2))
     assert formula == '\'=1+1, "x" y' and 100 < len(long.encode()) <= 255
     phones = pd.read_csv("people.csv", sep=";", dtype=str).drop(columns="Email")
-    int2ba.export("sms.csv", odd, tool="klaviyo", contacts=phones)
-    assert [row["Phone Number"] for row in read("sms.csv")] == ["+4470123456"]
+    int2ba.export("sms.csv", odd, tool="klaviyo", contacts=phones.assign(Name=None), columns="name")
+    assert [(row["Phone Number"], row["Name"]) for row in read("sms.csv")] == [("+4470123456", "")]
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def addressed(db: Connection, name: str, contacts: Contacts | None) -> list[str]
     columns = {header: cell}
     for title, column in contacts.columns.items() if contacts else ():
         if not re.search(rf"\b{column}\b", cell) and title.lower() != header.lower():
-            columns[title] = _text(TOOLS[name], column)
+            columns[title] = _text(column)
     cells = ", ".join(f"{value} as {identifier(title)}" for title, value in columns.items())
     # Two customers at one address would overwrite each other, or reach one in the control group.
     db.execute(
@@ -89,7 +89,8 @@ def for_tool(db: Connection, name: str, own: list[str], prefix: str) -> DuckDBPy
     cells = [f"addressed.{identifier(title)}" for title in own]
     for column, kind in zip(rows.columns[1:], map(str, rows.types[1:]), strict=True):
         cell = f"exported.{identifier(column)}"
-        value = f"strftime({cell}, {literal(tool.date)})" if kind == "DATE" else _text(tool, cell)
+        value = f"strftime({cell}, {literal(tool.date)})" if kind == "DATE" else _text(cell)
+        value = f"coalesce({value}, {literal(tool.blank)})" if tool.blank else value
         cells.append(f"{value} as {identifier(f'{prefix}_{column}')}")
     if len(cells) > tool.most_columns:
         raise UsageError(
@@ -99,12 +100,11 @@ def for_tool(db: Connection, name: str, own: list[str], prefix: str) -> DuckDBPy
     return db.sql(f"select {', '.join(cells)} from exported join addressed using (user_id)")
 
 
-def _text(tool: Tool, cell: str) -> str:
+def _text(cell: str) -> str:
     """On one line, and cut between characters to what the tools keep."""
     line = guarded(rf"regexp_replace({cell}::varchar, '[\x00-\x1f]+', ' ', 'g')")
     fitting = f"{LONGEST_TEXT} // if(strlen({cell}::varchar) = length({cell}::varchar), 1, 4)"
-    text = f"if(strlen({cell}::varchar) < {LONGEST_TEXT - 5}, {line}, left({line}, {fitting}))"
-    return f"coalesce({text}, {literal(tool.blank)})" if tool.blank else text
+    return f"if(strlen({cell}::varchar) < {LONGEST_TEXT - 5}, {line}, left({line}, {fitting}))"
 
 
 def write_parts(rows: DuckDBPyRelation, name: str, paths: Iterator[Path]) -> None:
