@@ -14,16 +14,16 @@ from int2ba.database import connect, literal
 from int2ba.scratch import scratch_folder
 from int2ba.shipped import SHIPPED
 
-NAMES = ("basket", "reminded", "units", "risk", "lapsing", "best")
+NAMES = ("basket", "reminded", "regulars", "risk", "lapsing", "best")
 LATER = """
 create table later as
-select user_id, item_id, purchased_at::date - $day::date as day, quantity, amount
+select user_id, item_id, purchased_at::date - $day::date as day, amount
 from (from read_parquet($file) union all by name select null::double as amount)
 where quantity > 0 and day between 0 and 27;
 """
 VIEWS = """
 create view week as
-select user_id, item_id, sum(quantity) as units from later where day < 7 group by all;
+select user_id, item_id, count(*) as lines from later where day < 7 group by all;
 create view spent as select user_id, sum(greatest(amount, 0)) as spent from later group by all;
 """
 # Each gives what the recipe said, and then what happened.
@@ -35,16 +35,13 @@ CHECKS = {
         using (user_id, item_id)
         where in_basket""",
     "Reminders: share bought": """
-        select avg(probability), count(units) / count(*)
+        select avg(probability), count(lines) / count(*)
         from reminded left join week using (user_id, item_id)""",
     "Regulars: purchases": """
-        select (select sum(buyers) from units), count(*)
-        from due join week using (user_id, item_id)""",
-    "Regulars: units": """
-        select (select sum(units) from units), sum(units)
+        select (select sum(buyers) from regulars), count(*)
         from due join week using (user_id, item_id)""",
     "Audiences of 100 for 20 items: buyers": """
-        select sum(probability), count(units)
+        select sum(probability), count(lines)
         from audience left join week using (user_id, item_id)""",
     "Lapsing: value at risk": """
         select any_value(at_risk), any_value(used_to_spend) - sum(spent)
@@ -66,7 +63,7 @@ def rows(folder: Path, day: str) -> Iterator[list[object]]:
         for name, recipe in zip(NAMES, recipes, strict=False):
             db.execute(f"create view {name} as {recipe}")
         items = db.sql(
-            "select item_id from units order by buyers desc, item_id limit 200"
+            "select item_id from regulars order by buyers desc, item_id limit 200"
         ).fetchall()
         found = int2ba.load(scratch / "home").audience([i for (i,) in items[::10]], only="new")
         db.register("audience", found)

@@ -29,14 +29,14 @@ def test_the_recipes_find_what_they_promise(campaign_night):
     def one(sql):
         return query(campaign_night, sql)[0][0]
 
-    basket, reminded, units, [risk], lapsing, best = (
+    basket, reminded, regulars, [risk], lapsing, best = (
         query(campaign_night, sql) for sql in examples("docs/recipes.md", "sql")[:-1]
     )
     assert len(basket) == one("select basket_size from customers where user_id = 'c1'")
     aside = set(one("select list(user_id) from customers where in_control"))
     for rows in (reminded, lapsing):
         assert len(users := {row[0] for row in rows}) == len(rows) > 0 and not users & aside
-    assert sum(row[2] for row in units) == pytest.approx(one("select sum(probability) from due"))
+    assert sum(row[2] for row in regulars) == pytest.approx(one("select sum(probability) from due"))
     assert risk[0] > len(lapsing) and risk[3] > 0 and all(len(row[-1]) == 3 for row in lapsing)
     assert best[0][2] == one("select max(expected_spend_28_days) from customers")
 

@@ -6,7 +6,9 @@ import numpy as np
 
 from int2ba.compute.arrays import Floats, Ints, descending
 
-IMAGINED = 8  # baskets of an item, both sold and expected
+# Baskets of an item, both sold and expected, times the root of a basket's size. On validation days,
+# shops with larger baskets did better by trusting a few sales less.
+IMAGINED = 3
 CHANCE = 2  # standard deviations that do not count as a rush
 LEAST_SURPRISE = np.log(1.5)
 FEWEST_EXPECTED = 0.05
@@ -25,7 +27,8 @@ class SoFar(NamedTuple):
         More or less of everything is no news."""
         lift = np.zeros(len(sold), np.float32)
         expected = expected * (bought.sum() + 1) / (expected.sum() + 1)
-        ratio = (bought + IMAGINED) / (expected + IMAGINED)
+        imagined = IMAGINED * np.sqrt((sold.sum() + 1) / (baskets + 1))
+        ratio = (bought + imagined) / (expected + imagined)
         # That would hold back a rush on an item that hardly sold before, however plain it is.
         rush = (bought - CHANCE * np.sqrt(bought + 1)) / np.maximum(expected, FEWEST_EXPECTED)
         lift[judged] = np.log(np.maximum(ratio, rush))
