@@ -46,12 +46,12 @@ class Sales(NamedTuple):
         known = np.searchsorted(self.open_day, today)
         return OpenDays(self.open_day[:known], self.visitors[:known], today, named)
 
-    def on_sale(self, days: OpenDays) -> tuple[Flags, Flags]:
+    def on_sale(self, days: OpenDays, silent: int = SILENT_DAYS) -> tuple[Flags, Flags]:
         """(items,) whether each has sold, and whether it has plainly stopped selling.
 
-        That is a year without a sale, or 14 open days in which its own pace promised many.
+        That is a year without a sale, or `silent` open days in which its own pace promised many.
         """
-        return _on_sale(self, days.today, days.trend_day, days.before_trend)
+        return _on_sale(self, days.today, days.trend_day, days.before_trend, silent)
 
     def weighted(self, today: int, weights: Floats) -> Floats:
         """(items,) baskets before `today`, where weights[n] is for n + 1 days earlier."""
@@ -71,7 +71,9 @@ class Sales(NamedTuple):
 
 
 @compiled
-def _on_sale(sales: Sales, today: int, trend_day: int, ago: Ints) -> tuple[Flags, Flags]:
+def _on_sale(
+    sales: Sales, today: int, trend_day: int, ago: Ints, silent: int
+) -> tuple[Flags, Flags]:
     has_sold, stopped = (
         np.zeros(len(sales.start) - 1, np.bool_),
         np.zeros(len(sales.start) - 1, np.bool_),
@@ -91,7 +93,7 @@ def _on_sale(sales: Sales, today: int, trend_day: int, ago: Ints) -> tuple[Flags
         while end > first and sales.day[end - 1] >= today:
             end -= 1
         has_sold[item] = end > first
-        if end > first and ago[max(trend_day - sales.day[end - 1], 0)] >= SILENT_DAYS:
+        if end > first and ago[max(trend_day - sales.day[end - 1], 0)] >= silent:
             last = sales.day[end - 1]
             audience = visitors_by(last) - visitors_by(min(sales.day[first], last - USUAL_DAYS) - 1)
             pace = (sold[item] - 1) / audience

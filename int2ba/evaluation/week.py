@@ -31,7 +31,8 @@ def week_calibration(model: Model, history: History, today: int, visits: NextVis
         weight = np.sqrt(stock.share.astype(np.float64)) * stock.offered + 1e-12
         drawn = random.choice(len(weight), OTHERS * len(asked), p=weight / weight.sum())
         others = ItemLists(np.arange(len(asked) + 1) * OTHERS, drawn)
-        lists.append(due.may_be_due(asked, stock.offered, past, RANKS).plus(others))
+        offered = stock.offered & due.on_the_shelf(history, day)
+        lists.append(due.may_be_due(asked, offered, past, RANKS).plus(others))
     if not lists:
         return Calibration()
     judged = Targets(replace(weeks.queries, among=ItemLists.joined(lists)), weeks.bought)

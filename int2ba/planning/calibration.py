@@ -14,6 +14,8 @@ from int2ba.planning.ranking import Ranked
 
 KNOT_QUANTILES = (0.3, 0.7, 0.93)
 LEAST_SLOPE = 0.001
+# A week's rows hold few purchases, so all but its level stay nearer to the defaults.
+FIRMER_FOR_A_WEEK = 30
 CONVERGED = 1e-10  # of the mean log loss
 SIZE_WEIGHTS = np.geomspace(0.1, 3, 16)
 ENOUGH_TO_TUNE_SIZE = 200
@@ -86,9 +88,11 @@ class Calibration:
         prior = np.array([*start.slopes, *start.shifts])
         cut = len(start.slopes)
         least = np.where(np.arange(len(prior)) < cut, LEAST_SLOPE, -np.inf)
-        found = _regress(inputs, bought, prior, least).tolist()
+        is_week = targets.queries.visit_chance is not None
+        firmness = np.where(is_week & (np.arange(len(prior)) != cut), FIRMER_FOR_A_WEEK, 1)
+        found = _regress(inputs, bought, prior, firmness, least).tolist()
         fitted = replace(start, slopes=tuple(found[:cut]), shifts=tuple(found[cut:]))
-        if len(sizes) < ENOUGH_TO_TUNE_SIZE or targets.queries.visit_chance is not None:
+        if len(sizes) < ENOUGH_TO_TUNE_SIZE or is_week:
             return fitted
         probability = fitted.probability(ranked, customer)
         return max(
@@ -105,13 +109,13 @@ class Calibration:
         return [np.minimum(score, edges[0]), *above]
 
 
-def _regress(inputs: Floats, bought: Flags, prior: Floats, least: Floats) -> Floats:
+def _regress(inputs: Floats, bought: Flags, prior: Floats, firmness: Ints, least: Floats) -> Floats:
     """Logistic weights of at least `least`, with a squared pull to the prior."""
     from scipy.optimize import Bounds, minimize  # late: the endpoint fits nothing
 
     def loss_and_slope(weights: Floats) -> tuple[float, Floats]:
-        logit, pull = inputs @ weights, weights - prior
-        loss = pull @ pull - log_expit(np.where(bought, logit, -logit)).sum()
+        logit, pull = inputs @ weights, firmness * (weights - prior)
+        loss = pull @ (weights - prior) - log_expit(np.where(bought, logit, -logit)).sum()
         return loss / len(inputs), ((expit(logit) - bought) @ inputs + 2 * pull) / len(inputs)
 
     # L-BFGS-B finds the same weights, in several times as long.

@@ -4,6 +4,7 @@ import numpy as np
 
 from int2ba.compute.arrays import Flags, Floats, Ints, compiled, keep_best
 from int2ba.data.bought import bought_before
+from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
 
@@ -11,6 +12,13 @@ FEWEST_TIMES = 2
 # An item is given up after so many of their mean gaps, but within these bounds of open days.
 GAPS, SOONEST, LATEST = 4, 60, 400
 FOR_EACH_ROW = 2  # candidates
+SILENT_DAYS = 3
+
+
+def on_the_shelf(history: History, today: int) -> Flags:
+    """(items,) false for one that its own pace shows to be missing. It is of no use to a reminder,
+    and a shop's past may hold no such case to learn from."""
+    return ~history.sales.on_sale(history.sales.open_days(today), SILENT_DAYS)[1]
 
 
 def may_be_due(queries: Queries, offered: Flags, open_days: Ints, rows: int) -> ItemLists:

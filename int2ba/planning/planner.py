@@ -14,7 +14,7 @@ from int2ba.data.queries import Queries
 from int2ba.models.interface import Model
 from int2ba.planning import reasons
 from int2ba.planning.calibration import Calibration, Traits
-from int2ba.planning.due import may_be_due
+from int2ba.planning.due import may_be_due, on_the_shelf
 from int2ba.planning.plans import NO_ITEM, RANKS, Plans
 from int2ba.planning.ranking import Ranked, Ranker, shelf
 from int2ba.planning.rules import Rules
@@ -96,6 +96,7 @@ class WeekPlanner(BasketPlanner):
         """`visit_chance` is (customers,)."""
         super().__init__(history, today, model, calibration, rules)
         self._visit_chance = np.append(visit_chance, visit_chance.mean())  # a stranger's comes last
+        self._offered = self.stock.offered & (self.rules.in_stock | on_the_shelf(history, today))
         self._open_days = history.sales.open_days(today).past
 
     def chances(self, queries: Queries, k: int) -> tuple[Ranked, Floats]:
@@ -104,7 +105,7 @@ class WeekPlanner(BasketPlanner):
         weekly = replace(
             queries,
             carts=None,
-            among=queries.among or may_be_due(queries, self.stock.offered, self._open_days, k),
+            among=queries.among or may_be_due(queries, self._offered, self._open_days, k),
             excluded=excluded.plus(queries.carts) if queries.carts else excluded,
             visit_chance=self._visit_chance[queries.visits.customer],
         )

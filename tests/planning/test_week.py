@@ -39,6 +39,14 @@ def test_once_or_long_given_up_is_not_due():
     assert set(ids(shop, plans.item[plans.item >= 0])) == {"weekly", "quarterly"}
 
 
+def test_what_has_left_the_shelf_is_not_due():
+    lines = ((f"c{n}", d, "milk" + " withdrawn" * (d < 26)) for n in range(20) for d in range(30))
+    shop = shop_of(*lines)
+    for number, items in ((26, {"milk", "withdrawn"}), (30, {"milk"})):
+        [plans] = counting(shop, number).plan_customers(np.array([0]))
+        assert set(ids(shop, plans.item[plans.item >= 0])) == items
+
+
 @given(st.lists(st.tuples(*(st.integers(0, n) for n in (2, 20, 3, 8))), min_size=1, max_size=40))
 def test_own_items_and_usual_quantities_are_what_a_plain_count_gives(rows):
     lines = {(f"c{c}", d, f"i{i}"): q + 1 for c, d, i, q in rows}
