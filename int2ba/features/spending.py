@@ -24,6 +24,11 @@ class Spending(NamedTuple):
     later_spend: Floats
 
 
+def amounts_to_go_by(baskets: Baskets) -> Floats:
+    """(baskets,) An outsize one, such as a test order, says nothing of what they will spend."""
+    return baskets.amounts() * (np.diff(baskets.line_start) <= baskets.largest_ordinary())
+
+
 @compiled
 def spending(
     baskets: Baskets, tick: Ints, paid: Floats, customers: Ints, days: Ints, ahead: Ints

@@ -19,9 +19,9 @@ KINDS = {
         r"|rum|whiske?y|bourbon|tequila|brandy|cognac|sake|vermouth|sherry|hard (cider|seltzer)|bws"
         r"|off licen[cs]e|alkohol\w*|bier\w*|\w*weine?|spirituosen|biere|vin|alcool|spiritueux"
         r"|cerveza|vino|licor\w*(?<!licorice)|birr[ae]|wijn\w*",
-        r"non|free|low|root|ginger|vinegar|cooking|rubbing|isopropyl|glass(es|ware|$)|rack|opener"
-        r"|mug|sauce|cake|biscuit|cream|batter\w*|gum|white spirit|team|school|schwein\w*|mixer"
-        r"|alkoholfrei\w*|sans|sin|accessor\w+|bags?|swab",
+        r"non alc\w*|alcohol free|alkoholfrei\w*|(sans|sin) alco\w+|root|ginger (ale|beer)|vinegar"
+        r"|cooking|rubbing|isopropyl|glass(es|ware|$)|rack|opener|mug|sauce|cake|biscuit|ice cream"
+        r"|batter\w*|gum|white spirit|team|school|schwein\w*|mixer|accessor\w+|gift bag|swab",
     ),
     "intimate": (
         r"condom|contracepti\w+|family planning|sexual|sex|erotic\w*|intimate|intim\w*|lingerie"

@@ -10,7 +10,7 @@ from torch.nn import functional
 from int2ba.compute.arrays import Floats, Ints
 from int2ba.compute.blocks import blocks, in_parallel
 from int2ba.features.rhythm import FEATURES, rhythms
-from int2ba.features.spending import Spending, spending
+from int2ba.features.spending import Spending, amounts_to_go_by, spending
 from int2ba.models import next_visit
 from int2ba.models.next_visit import OWN_RATE, NextVisits, past_days
 from int2ba.training.loop import falling, train_loop
@@ -47,7 +47,7 @@ class Rates(nn.Module):
 
 def expected(visits: NextVisits, seed: int = 0, customers: Ints | None = None) -> Expected:
     """For those who have been here before. By default everyone has."""
-    baskets, clock, paid = visits.baskets, visits.clock, visits.baskets.amounts()
+    baskets, clock, paid = visits.baskets, visits.clock, amounts_to_go_by(visits.baskets)
     asked = np.arange(len(baskets.start) - 1) if customers is None else customers
     priced = paid[(paid > 0) & (clock.tick < clock.today)]
     middling = float(np.median(priced)) if len(priced) else np.nan

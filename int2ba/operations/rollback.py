@@ -109,10 +109,9 @@ def _keeping_bars(home: Home, live: Live, later: Kept, settings: Settings) -> Li
     history = _relabelled(old.history, later.history, all_labels(bars, lists))
     row = later.history.items.encode(history.items.ids)
     in_stock = np.where(row < 0, old.rules.in_stock, later.rules.in_stock[row])
+    had = {name: own._replace(bars=own.bars.joined(Bars())) for name, own in old.lists.items()}
     if (
-        bars == old.bars.joined(Bars())
-        and lists
-        == {name: own._replace(bars=own.bars.joined(Bars())) for name, own in old.lists.items()}
+        (bars, lists) == (old.bars.joined(Bars()), had)
         and not old.folder.fresh.exists()  # its stock is older than what is known now
         # The endpoint may still have that run loaded, with the group as it was then.
         and control.current(home.runs()) == control.of(old.run)
@@ -120,7 +119,9 @@ def _keeping_bars(home: Home, live: Live, later: Kept, settings: Settings) -> Li
         and (in_stock == old.rules.in_stock).all()
     ):
         return live
-    log.info("Blocks, exclusions or stock have changed since that run. Planning again with them.")
+    log.info(
+        "Rules, stock or the control group have changed since that run. Planning again with them."
+    )
 
     def rewrite(kept: Kept, new: RunFolder) -> None:
         if kept.run.id != old.run.id:

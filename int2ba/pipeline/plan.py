@@ -15,7 +15,7 @@ from int2ba.data.days import NamedDays
 from int2ba.data.history import History
 from int2ba.data.open_days import OpenDays
 from int2ba.evaluation.week import week_calibration
-from int2ba.features.spending import lapses
+from int2ba.features.spending import amounts_to_go_by, lapses
 from int2ba.models.next_visit import NextVisits
 from int2ba.models.spend import expected
 from int2ba.operations.batch import basket_sizes, empty_plans, plan_baskets, plan_weeks
@@ -60,7 +60,7 @@ def plan(settings: Settings, run: Run, warn: Warn) -> Planned:
 
 def _customers(history: History, visits: NextVisits, sizes: Ints, seed: int) -> pa.Table:
     baskets, coming = history.baskets, expected(visits, seed)
-    lapsing, usual = lapses(baskets, visits.clock, baskets.amounts())
+    lapsing, usual = lapses(baskets, visits.clock, amounts_to_go_by(baskets))
     return pa.table(
         {
             "user_id": history.customers.ids,

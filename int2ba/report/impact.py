@@ -137,11 +137,8 @@ def compared(
 ) -> Impact:
     """On the days [start, end), among those who were customers before them."""
     baskets = history.baskets
-    owner, paid, was_known = (
-        row_numbers(baskets.start),
-        baskets.amounts(),
-        baskets.day[baskets.start[:-1]] < start,
-    )
+    owner, paid = row_numbers(baskets.start), baskets.amounts()
+    was_known = baskets.day[baskets.start[:-1]] < start
     counted = was_known & (aside | rest)
 
     def totals(first: int, end: int) -> Floats:

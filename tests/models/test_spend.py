@@ -22,6 +22,13 @@ def test_spend_is_their_visits_times_their_amount_and_nothing_once_they_have_gon
     assert spend[:2] == pytest.approx([40, 200], rel=0.1) and spend[2] < 20
 
 
+def test_a_test_order_of_everything_is_not_expected_again():
+    usual = [(user, d, "milk@10") for user in "ab" for d in range(0, 300, 3)]
+    everything = ("a", 298, " ".join(f"i{n}@10" for n in range(1000)))
+    first, second = expected(visits_of(shop_of(*usual, everything), 300)).spend
+    assert first == pytest.approx(second, rel=0.1)
+
+
 def test_without_amounts_there_are_visits_and_no_spend():
     found = expected(visits_of(shop_of(*(("a", d, "milk") for d in range(0, 30, 2))), 30))
     assert found.visits[0] > 5 and np.isnan(found.spend[0])

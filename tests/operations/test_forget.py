@@ -63,7 +63,7 @@ def home(kept, tmp_path):
 
 @pytest.mark.server
 def test_no_file_and_no_answer_keeps_them(home, purchases, shop):
-    model = home / "models/anam-000002"
+    model = max(home.glob("models/anam-*"))
     row = 1 + json.loads((model / "vocabulary.json").read_text()).index(f"user_id:{USER}")
     others, computed = query(home, OTHERS), int2ba.load(home).plan("c2", k=25).item_id.tolist()
     assert files_naming(home) >= {"runs", "models"}

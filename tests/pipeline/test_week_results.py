@@ -187,6 +187,7 @@ def test_settings_that_cannot_work_are_refused(text):
     [
         ("tobacco", "CIGARETTES|Tobacco other|E-cigs & vapes|Tabakwaren"),
         ("alcohol", "BEERS/ALES|Domestic wine|Spirits|Bières|Rotwein|Vinos|Value glass wine"),
+        ("alcohol", "Gluten free beer|Cream liqueurs|Bag in box wine|Duty free spirits"),
         ("intimate", "FAMILY PLANNING|Feminine hygiene|Adult incontinence|Préservatifs"),
         ("fuel", "FUEL|KIOSK-GAS|Petrol"),
         (

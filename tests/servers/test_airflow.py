@@ -27,8 +27,9 @@ def stack(first_night, shop, tmp_path_factory):
     folder = tmp_path_factory.mktemp("airflow")
     home = shutil.copytree(first_night, folder / "home", symlinks=True)
     orders = shutil.copy(shop.transactions, folder / "orders.parquet")
+    items = shutil.copy(shop.items, folder / "items.parquet")
     (folder / "int2ba.toml").write_text(
-        f'[source]\ntransactions = "orders.parquet"\nitems = "{shop.items}"\n'
+        '[source]\ntransactions = "orders.parquet"\nitems = "items.parquet"\n'
         '[airflow]\nnightly = ""\nweekly = ""\nrefresh = ""\nretry_seconds = 1\ngpu_queue = "gpu"\n'
     )
     with (
@@ -101,10 +102,8 @@ def test_the_form_starts_a_run_that_survives_a_killed_task_and_reaches_the_endpo
 def test_the_refresh_dag_reaches_the_endpoint_and_no_request_fails(stack, shop):
     [(gone,)] = query(stack.home, "select item_id from next_baskets where user_id = 'c1' limit 1")
     items = shop.catalogue.to_pandas()
-    items.assign(available=items.item_id != gone).to_parquet(stack.folder / "stock.parquet")
-    file, replies, done = stack.folder / "int2ba.toml", [], Event()
-    settings = file.read_text()
-    file.write_text(settings.replace(str(shop.items), "stock.parquet"))
+    items.assign(available=items.item_id != gone).to_parquet(stack.items)
+    replies, done = [], Event()
 
     def ask():
         while not done.wait(0.02):
@@ -117,7 +116,7 @@ def test_the_refresh_dag_reaches_the_endpoint_and_no_request_fails(stack, shop):
             tasks = stack.airflow.finished(stack.airflow.trigger("int2ba_refresh"))
         finally:
             done.set()
-            file.write_text(settings)
+            shutil.copy(shop.items, stack.items)
     assert [client.exception() for client in clients] == [None, None]
     replies.append(stack.endpoint.post({"user_id": "c1"}))
     assert tasks["refresh"]["state"] == "success" and {r.status_code for r in replies} == {200}
