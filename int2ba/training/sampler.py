@@ -11,7 +11,7 @@ from int2ba.training.context import TrainingContext
 QUARTER, YEAR = 91, 365
 MOST_NEW = 20_000
 FULL_SAMPLE = 300_000  # baskets; the most that any network takes from a shop at scale 1
-OLDER_WEEKS, DAYS_OF_EACH = 5, 2  # days of one week share some of the work of setting them up
+OLDER_DAYS = 12
 OLDER_FOR_EACH_NEW = 6
 
 
@@ -54,12 +54,11 @@ class Sampler:
         last_day = self.context.since
         assert last_day is not None
         found = self._baskets.returning(last_day - YEAR + 1, last_day)
-        day = self._baskets.day[found]
-        days = np.flatnonzero(np.bincount(day))
-        weeks = self._drawn(np.unique(days // 7), OLDER_WEEKS)
-        chosen = [d for week in weeks for d in self._drawn(days[days // 7 == week], DAYS_OF_EACH)]
+        ago = last_day - self._baskets.day[found]
+        chosen = np.zeros(YEAR, np.bool_)
+        chosen[self._drawn(np.flatnonzero(np.bincount(ago)), OLDER_DAYS)] = True
         most = min(OLDER_FOR_EACH_NEW * len(new), MOST_NEW * self.scale)
-        return self._visits(found[np.isin(day, chosen)], most)
+        return self._visits(found[chosen[ago]], most)
 
     def some_of(self, targets: Targets, most: int) -> Targets:
         return targets.take(self._drawn(np.arange(len(targets)), most))
