@@ -1,16 +1,20 @@
-"""Works through many visits in blocks, on all cores, in bounded memory."""
+"""Works through many rows in blocks, on several threads, in bounded memory."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from itertools import pairwise
 from typing import TypeVar
 
-import torch
+import numpy as np
 
-from int2ba.compute.arrays import keep_freed_memory
+from int2ba.compute.arrays import Ints, keep_freed_memory
+from int2ba.compute.storage import unload_mapped
 
 BLOCK = 256  # queries that are scored at once
+SHARD = 2_000_000  # lines, or the like, that one thread holds at once
+SHARDS_AT_ONCE = min(os.cpu_count() or 1, 4)  # more would only wait on memory
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -20,29 +24,33 @@ def blocks(count: int, size: int = BLOCK) -> list[slice]:
     return [slice(first, min(first + size, count)) for first in range(0, count, size)]
 
 
-@contextmanager
-def on_one_core() -> Iterator[None]:
-    """For sums whose rounding must not depend on the core count."""
-    cores = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(cores)
+def shards(start: Ints) -> list[slice]:
+    """Offsets -> one or more runs of whole rows, of about equal length and about SHARD at most."""
+    rows, total = len(start) - 1, int(start[-1])
+    cuts = np.searchsorted(start, np.linspace(0, total, total // SHARD + 2)[1:-1])
+    inner = np.unique(cuts[(cuts > 0) & (cuts < rows)]).tolist()
+    return [slice(*ends) for ends in pairwise([0, *inner, rows])]
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-    """Results come in order. Each job has one core, so they do not depend on the core count."""
+def in_turn(jobs: Iterable[Job]) -> Iterator[Job]:
+    """For a loop in which each job reads another part of the mapped files."""
+    for job in jobs:
+        yield job
+        unload_mapped()
+
+
+def in_threads(
+    work: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    threads: int = SHARDS_AT_ONCE,
+    starting: Callable[[], object] | None = None,
+) -> Iterator[Result]:
+    """Results come in order, and few are made ahead of the one that is awaited."""
     keep_freed_memory()
-    cores = torch.get_num_threads()
     waiting: deque[Future[Result]] = deque()
-    try:
-        with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-            for job in jobs:
-                waiting.append(pool.submit(work, job))
-                if len(waiting) > 2 * cores:
-                    yield waiting.popleft().result()
-            while waiting:
+    with ThreadPoolExecutor(threads, initializer=starting) as pool:
+        for job in in_turn(jobs):
+            waiting.append(pool.submit(work, job))
+            if len(waiting) > threads + threads // 2:
                 yield waiting.popleft().result()
-    finally:
-        torch.set_num_threads(cores)
+        yield from (future.result() for future in in_turn(waiting))

@@ -1,10 +1,14 @@
 """Customers' baskets as flat arrays, and the visits that we plan for."""
 
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from int2ba.compute.arrays import Flags, Floats, Ints, compiled, offsets, spans
+from int2ba.compute.blocks import in_turn, shards
+from int2ba.compute.storage import Arrays, joined_pieces
 
 # An outsize basket is this many times the size of the shop's large ones, and no usual size either.
 OUTSIZE_TIMES, NEVER_OUTSIZE = 5, 100
@@ -37,13 +41,51 @@ class Baskets(NamedTuple):
             np.require(price, np.float32, ("C", "W")),
         )
 
+    @classmethod
+    def joined(cls, parts: Iterable["Baskets"], folder: Path | None = None) -> Self:
+        """The customers of one part after those of another. With `folder`, they are saved there."""
+
+        def pieces() -> Iterator[Arrays]:
+            baskets = lines = 0
+            for number, part in enumerate(parts):
+                ends = slice(min(number, 1), None)
+                yield part._replace(
+                    start=part.start[ends] + baskets, line_start=part.line_start[ends] + lines
+                )._asdict()
+                baskets, lines = baskets + len(part.day), lines + len(part.item)
+
+        return cls(**joined_pieces(pieces(), folder))
+
+    def shards(self) -> list[slice]:
+        """Runs of customers, each with few enough lines to work on in memory."""
+        return shards(self.line_start[self.start])
+
+    def shard(self, customers: slice) -> "Baskets":
+        """Only these customers, numbered from zero. No line is copied."""
+        start = self.start[customers.start : customers.stop + 1]
+        line_start = self.line_start[start[0] : start[-1] + 1]
+        lines = slice(line_start[0], line_start[-1])
+        return Baskets(
+            start - start[0],
+            self.day[start[0] : start[-1]],
+            line_start - line_start[0],
+            self.item[lines],
+            self.quantity[lines],
+            self.price[lines],
+        )
+
+    def by_shard(self) -> Iterator[tuple[slice, "Baskets"]]:
+        return ((customers, self.shard(customers)) for customers in in_turn(self.shards()))
+
+    def of_customers(self, customers: Ints) -> "Baskets":
+        """A copy with only these customers, in this order."""
+        start, baskets = spans(self.start[customers], self.start[customers + 1])
+        return _copied(self, baskets)._replace(start=start)
+
     def only(self, kept: Flags) -> "Baskets":
         """The same customers, with only the baskets where `kept`."""
-        start, lines = self.lines(np.flatnonzero(kept))
         first = np.append(0, kept.cumsum())[self.start]
-        return Baskets(
-            first, self.day[kept], start, self.item[lines], self.quantity[lines], self.price[lines]
-        )
+        return _copied(self, np.flatnonzero(kept))._replace(start=first)
 
     def lines(self, baskets: Ints) -> tuple[Ints, Ints]:
         """(offsets, line numbers) of these baskets."""
@@ -77,6 +119,21 @@ class Baskets(NamedTuple):
 
     def next_visits(self, customers: Ints) -> "Visits":
         return Visits(customers, self.start[customers], self.start[customers + 1])
+
+
+@compiled
+def _copied(baskets: Baskets, chosen: Ints) -> Baskets:
+    """Its `start` is for the caller to replace."""
+    line_start = np.zeros(len(chosen) + 1, np.int64)
+    line_start[1:] = (baskets.line_start[chosen + 1] - baskets.line_start[chosen]).cumsum()
+    item, end = np.empty(line_start[-1], np.int32), 0
+    quantity, price = np.empty(len(item), np.float32), np.empty(len(item), np.float32)
+    for basket in chosen:
+        for line in range(baskets.line_start[basket], baskets.line_start[basket + 1]):
+            item[end], price[end] = baskets.item[line], baskets.price[line]
+            quantity[end] = baskets.quantity[line]
+            end += 1
+    return Baskets(baskets.start, baskets.day[chosen], line_start, item, quantity, price)
 
 
 @compiled

@@ -1,6 +1,6 @@
 """Everything that the shop knew on one night: its customers, items, baskets and sales."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,10 +10,12 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from int2ba.compute.arrays import Flags
-from int2ba.compute.storage import map_arrays, map_table, reading, save_arrays, save_table
+from int2ba.compute.arrays import Flags, Ints
+from int2ba.compute.blocks import in_turn
+from int2ba.compute.storage import map_arrays, map_table, reading, save_table
 from int2ba.data.baskets import Baskets
 from int2ba.data.catalogue import Catalogue
+from int2ba.data.daily import sales_of
 from int2ba.data.sales import Sales
 from int2ba.data.vocabulary import Vocabulary
 from int2ba.errors import DataError
@@ -33,9 +35,21 @@ class History:
 
     @classmethod
     def of(cls, customers: Vocabulary, catalogue: Catalogue, baskets: Baskets) -> Self:
+        return cls(customers, catalogue, baskets, sales_of(baskets, len(catalogue.items)))
+
+    @classmethod
+    def written(
+        cls, folder: Path, customers: Vocabulary, catalogue: Catalogue, shards: Iterable[Baskets]
+    ) -> Self:
+        """Goes to a new folder a shard of customers at a time, and is then mapped from there."""
+        folder.mkdir(parents=True)
+        save_table(folder / "customers.arrow", pa.table({"user_id": customers.ids}))
+        save_table(folder / "catalogue.arrow", catalogue.table)
+        baskets = Baskets.joined(shards, folder / "baskets")
         if len(baskets.day) > MAX_BASKETS:
             raise DataError(f"The source has over {MAX_BASKETS:,} baskets, the limit.")
-        return cls(customers, catalogue, baskets, Sales.from_baskets(baskets, len(catalogue.items)))
+        sales_of(baskets, len(catalogue.items), folder / "sales")
+        return cls.load(folder)
 
     @classmethod
     def from_tables(cls, purchases: pa.Table, items: pa.Table | None = None) -> Self:
@@ -74,7 +88,8 @@ class History:
         """(items,) on any day, in any basket."""
         sold = np.diff(self.sales.start) > 0
         if self.sales.basket_start[-1] < len(self.baskets.item):  # the sales leave some out
-            sold[self.baskets.item] = True
+            for _, shard in self.baskets.by_shard():
+                sold[shard.item] = True
         return sold
 
     def shared(self, make: Callable[["History", int], Made], day: int) -> Made:
@@ -94,12 +109,14 @@ class History:
         """The same customers and catalogue, with only the baskets where `kept`."""
         return History.of(self.customers, self.catalogue, self.baskets.only(kept))
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True)
-        save_table(folder / "customers.arrow", pa.table({"user_id": self.customers.ids}))
-        save_table(folder / "catalogue.arrow", self.catalogue.table)
-        save_arrays(folder / "baskets", self.baskets._asdict())
-        save_arrays(folder / "sales", self.sales._asdict())
+    def save(self, folder: Path, customers: Ints | None = None) -> None:
+        """With only these customers, in ascending order."""
+        chosen = np.arange(len(self.customers)) if customers is None else customers
+        cuts = [rows.stop for rows in self.baskets.shards()[:-1]]
+        shards = map(
+            self.baskets.of_customers, in_turn(np.split(chosen, chosen.searchsorted(cuts)))
+        )
+        self.written(folder, Vocabulary(self.customers.ids.take(chosen)), self.catalogue, shards)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -1,12 +1,10 @@
 """Each item's sales day by day, in the shop's ordinary baskets."""
 
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from int2ba.compute.arrays import Flags, Floats, Ints, compiled, offsets
-from int2ba.data.baskets import Baskets
+from int2ba.compute.arrays import Flags, Floats, Ints, compiled
 from int2ba.data.days import NONE_NAMED, NamedDays
 from int2ba.data.open_days import USUAL_DAYS, OpenDays
 
@@ -26,21 +24,6 @@ class Sales(NamedTuple):
     basket: Ints  # (lines,) the baskets that held each item, by day
     open_day: Ints  # (days with a sale,) ascending
     visitors: Ints  # (days with a sale,) baskets on that day
-
-    @classmethod
-    def from_baskets(cls, baskets: Baskets, items: int) -> Self:
-        counted = baskets.ordinary(np.arange(len(baskets.day)))
-        by_day = counted[np.argsort(baskets.day[counted], kind="stable")]
-        _, outsize = baskets.lines(np.delete(np.arange(len(baskets.day)), counted))
-        sold = np.bincount(baskets.item, minlength=items)
-        basket_start = offsets(sold - np.bincount(baskets.item[outsize], minlength=items))
-        with ThreadPoolExecutor(1) as pool:  # each of these loops mostly waits on memory
-            gaps = pool.submit(_repeat_gaps, baskets, items)
-            holders = pool.submit(_holders, baskets, by_day, basket_start)
-            start = offsets(_count_days(baskets, by_day, items))
-            day, totals = _add_up(baskets, by_day, gaps.result(), start)
-        open_day, visitors = np.unique(baskets.day[counted], return_counts=True)
-        return cls(start, day, totals, basket_start, holders.result(), open_day, visitors)
 
     def open_days(self, today: int, named: NamedDays = NONE_NAMED) -> OpenDays:
         known = np.searchsorted(self.open_day, today)
@@ -124,65 +107,3 @@ def _weighted(sales: Sales, today: int, weights: Floats) -> Floats:
             if ago >= 0:
                 total[item] += weights[ago] * sales.totals[row, BASKETS]
     return total
-
-
-@compiled
-def _count_days(baskets: Baskets, by_day: Ints, items: int) -> Ints:
-    days = np.zeros(items, np.int64)
-    last = np.full(items, np.iinfo(np.int32).min, np.int32)
-    for basket in by_day:
-        for line in range(baskets.line_start[basket], baskets.line_start[basket + 1]):
-            item = baskets.item[line]
-            days[item] += last[item] != baskets.day[basket]
-            last[item] = baskets.day[basket]
-    return days
-
-
-@compiled
-def _holders(baskets: Baskets, by_day: Ints, start: Ints) -> Ints:
-    holders, place = np.empty(start[-1], np.int32), start[:-1].copy()
-    for basket in by_day:
-        for item in baskets.item[baskets.line_start[basket] : baskets.line_start[basket + 1]]:
-            holders[place[item]] = basket
-            place[item] += 1
-    return holders
-
-
-@compiled
-def _repeat_gaps(baskets: Baskets, items: int) -> Ints:
-    """(lines,) days since the same customer last bought the item; 0 the first time."""
-    gaps = np.zeros(len(baskets.item), np.int32)
-    last_basket = np.full(items, -1, np.int64)
-    for customer in range(len(baskets.start) - 1):
-        for basket in range(baskets.start[customer], baskets.start[customer + 1]):
-            for line in range(baskets.line_start[basket], baskets.line_start[basket + 1]):
-                item = baskets.item[line]
-                if last_basket[item] >= baskets.start[customer]:
-                    gaps[line] = baskets.day[basket] - baskets.day[last_basket[item]]
-                last_basket[item] = basket
-    return gaps
-
-
-@compiled
-def _add_up(baskets: Baskets, by_day: Ints, gaps: Ints, start: Ints) -> tuple[Ints, Floats]:
-    day = np.empty(start[-1], np.int32)
-    totals = np.zeros((start[-1], COLUMNS), np.float32)
-    rows = start[:-1] - 1
-    for basket in by_day:
-        first, end = baskets.line_start[basket], baskets.line_start[basket + 1]
-        for line in range(first, end):
-            item = baskets.item[line]
-            if rows[item] < start[item] or day[rows[item]] != baskets.day[basket]:
-                rows[item] += 1
-                day[rows[item]] = baskets.day[basket]
-            row = rows[item]
-            totals[row, BASKETS] += 1
-            totals[row, SMALL] += 1 / (end - first)
-            totals[row, QUANTITY] += np.log1p(baskets.quantity[line])
-            if gaps[line] > 0:
-                totals[row, REPEATS] += 1
-                totals[row, LOG_GAP] += np.log(gaps[line])
-            if baskets.price[line] > 0:
-                totals[row, PRICED] += 1
-                totals[row, LOG_PRICE] += np.log(baskets.price[line])
-    return day, totals

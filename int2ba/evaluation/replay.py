@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from int2ba.compute.arrays import Flags, Floats
-from int2ba.compute.blocks import blocks, in_parallel
+from int2ba.compute.blocks import blocks
+from int2ba.compute.cores import in_parallel
 from int2ba.data.history import History
 from int2ba.data.targets import Targets
 from int2ba.evaluation.metrics import ndcg, recall

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from int2ba.compute.arrays import Ints, descending
-from int2ba.compute.blocks import blocks, in_parallel
+from int2ba.compute.blocks import blocks
+from int2ba.compute.cores import in_parallel
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
 from int2ba.planning.planner import BasketPlanner

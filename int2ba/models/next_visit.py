@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from int2ba.compute.arrays import Floats, Ints
-from int2ba.compute.blocks import blocks, in_parallel
+from int2ba.compute.blocks import blocks
+from int2ba.compute.cores import in_parallel
 from int2ba.data.baskets import Baskets
 from int2ba.data.open_days import OpenDays
 from int2ba.data.queries import WEEK

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from int2ba.compute.arrays import Floats, Ints
-from int2ba.compute.blocks import blocks, in_parallel
+from int2ba.compute.blocks import blocks
+from int2ba.compute.cores import in_parallel
 from int2ba.features.rhythm import FEATURES, rhythms
 from int2ba.features.spending import Spending, amounts_to_go_by, spending
 from int2ba.models import next_visit

@@ -3,7 +3,6 @@
 import logging
 import shutil
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,7 +14,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from int2ba.atomic import building, remove
-from int2ba.compute.arrays import row_numbers
 from int2ba.compute.storage import map_table, save_table
 from int2ba.data.spellings import loosely
 from int2ba.data.vocabulary import Vocabulary
@@ -191,10 +189,7 @@ def _revise_releases(home: Home, users: pa.Array) -> None:
 def _copy_without(users: pa.Array, old: Kept, new: RunFolder) -> None:
     history = old.history
     stays = ~np.array(pc.is_in(history.customers.ids, users))
-    others = history.only(stays[row_numbers(history.baskets.start)])
-    baskets = others.baskets._replace(start=np.unique(others.baskets.start))
-    customers = Vocabulary(history.customers.ids.filter(stays))
-    replace(others, customers=customers, baskets=baskets).save(new.history)
+    history.save(new.history, np.flatnonzero(stays))
     old.rules.without(users).save(new.rules)
     old.bars.without(users).save(new.rules)
     save_lists(

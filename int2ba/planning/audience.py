@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from int2ba.compute.arrays import Floats, Ints
-from int2ba.compute.blocks import BLOCK, in_parallel
+from int2ba.compute.blocks import BLOCK
+from int2ba.compute.cores import in_parallel
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
 from int2ba.planning import reasons

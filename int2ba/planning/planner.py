@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from int2ba.compute.arrays import Floats, Ints
-from int2ba.compute.blocks import blocks, in_parallel
+from int2ba.compute.blocks import blocks
+from int2ba.compute.cores import in_parallel
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries

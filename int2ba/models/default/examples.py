@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from int2ba.compute.arrays import Flags, row_numbers
-from int2ba.compute.blocks import blocks, in_parallel
+from int2ba.compute.blocks import blocks
+from int2ba.compute.cores import in_parallel
 from int2ba.data.lists import ItemLists
 from int2ba.data.targets import Targets
 from int2ba.models.default.feature_builder import FeatureBuilder

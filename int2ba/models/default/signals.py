@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from int2ba.compute.arrays import Floats, Ints, compiled, keep_best, row_numbers
-from int2ba.compute.blocks import on_one_core
+from int2ba.compute.cores import on_one_core
 from int2ba.data.history import History
 from int2ba.data.lists import ItemLists
 from int2ba.data.queries import Queries
