@@ -5,14 +5,16 @@ import os
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import openpyxl
 import pytest
 
 from int2ba import DataError
 from int2ba.database import connect
-from int2ba.ingest.reader import read_source
-from int2ba.ingest.settling import group_purchases, settle_lines
+from int2ba.ingest.history import table_purchases
+from int2ba.ingest.intake import take_in
+from int2ba.ingest.settling import number_ids
 from int2ba.settings.loading import load_settings
 from int2ba.store.forgotten import Forgotten
 
@@ -23,10 +25,10 @@ SAMPLES = sorted(path for path in INPUTS.iterdir() if path.suffix not in (".expe
 @contextmanager
 def reading(path, time_zone=None, forgotten=None, **source):
     settings = load_settings(source={"transactions": path, **source}, time_zone=time_zone)
-    with connect() as db:
-        account = read_source(db, settings, Path.cwd())
-        settle_lines(db, account, settings.source, forgotten or Forgotten())
-        group_purchases(db, settings.source, date.max)
+    with TemporaryDirectory() as scratch, connect() as db:
+        account = take_in(db, settings, forgotten or Forgotten(), Path(scratch))
+        number_ids(db, settings.source, date.max)
+        table_purchases(db)
         yield db, account
 
 

@@ -7,17 +7,18 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from int2ba.atomic import write_text
-from int2ba.database import connect
+from int2ba.database import connect, step
 from int2ba.errors import DataError, UsageError
 from int2ba.ingest.columns.header import Header
 from int2ba.ingest.columns.names import TRANSACTIONS
 from int2ba.ingest.formats.files import find_files
+from int2ba.ingest.intake import take_in
 from int2ba.ingest.lines import BY_VALUES
 from int2ba.ingest.quoting import is_header
-from int2ba.ingest.reader import read_source
 from int2ba.ingest.sensitive import Sensitive, sensitive_groups
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Column, Settings, Source, as_toml
+from int2ba.store.forgotten import Forgotten
 
 # Written down, these stay the same from night to night, whatever the values come to suggest.
 WRITTEN: tuple[Column, ...] = (
@@ -46,7 +47,8 @@ def write_starter(
     with scratch_folder() as folder:
         try:
             with connect(spill=folder / "init") as db:
-                readings = read_source(db, settings, folder, headers).transactions
+                readings = take_in(db, settings, Forgotten(), folder, headers=headers).transactions
+                step(db, "extract/sold_labels")
                 sensitive = sensitive_groups(db)
             headers = [reading.staged.header for reading in readings]
             columns = {c: list({reading.columns.get(c) for reading in readings}) for c in WRITTEN}

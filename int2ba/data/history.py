@@ -1,6 +1,6 @@
 """Everything that the shop knew on one night: its customers, items, baskets and sales."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -21,6 +21,7 @@ from int2ba.data.vocabulary import Vocabulary
 from int2ba.errors import DataError
 
 MAX_BASKETS = 2_000_000_000  # they are numbered in 32 bits
+BASKETS = "baskets"
 REMEMBERED = 12
 
 Made = TypeVar("Made")
@@ -38,16 +39,13 @@ class History:
         return cls(customers, catalogue, baskets, sales_of(baskets, len(catalogue.items)))
 
     @classmethod
-    def written(
-        cls, folder: Path, customers: Vocabulary, catalogue: Catalogue, shards: Iterable[Baskets]
-    ) -> Self:
-        """Goes to a new folder a shard of customers at a time, and is then mapped from there."""
-        folder.mkdir(parents=True)
-        save_table(folder / "customers.arrow", pa.table({"user_id": customers.ids}))
-        save_table(folder / "catalogue.arrow", catalogue.table)
-        baskets = Baskets.joined(shards, folder / "baskets")
+    def around(cls, folder: Path, customers: Vocabulary, catalogue: Catalogue) -> Self:
+        """Saves the rest beside the folder's BASKETS, and maps it all from there."""
+        baskets = Baskets(**map_arrays(folder / BASKETS))
         if len(baskets.day) > MAX_BASKETS:
             raise DataError(f"The source has over {MAX_BASKETS:,} baskets, the limit.")
+        save_table(folder / "customers.arrow", pa.table({"user_id": customers.ids}))
+        save_table(folder / "catalogue.arrow", catalogue.table)
         sales_of(baskets, len(catalogue.items), folder / "sales")
         return cls.load(folder)
 
@@ -116,7 +114,9 @@ class History:
         shards = map(
             self.baskets.of_customers, in_turn(np.split(chosen, chosen.searchsorted(cuts)))
         )
-        self.written(folder, Vocabulary(self.customers.ids.take(chosen)), self.catalogue, shards)
+        folder.mkdir(parents=True)
+        Baskets.joined(shards, folder / BASKETS)
+        self.around(folder, Vocabulary(self.customers.ids.take(chosen)), self.catalogue)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -125,6 +125,6 @@ class History:
             return cls(
                 Vocabulary(map_table(folder / "customers.arrow")["user_id"].chunk(0)),
                 Catalogue(map_table(folder / "catalogue.arrow")),
-                Baskets(**map_arrays(folder / "baskets")),
+                Baskets(**map_arrays(folder / BASKETS)),
                 Sales(**map_arrays(folder / "sales")),
             )

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import pyarrow as pa
+
 from int2ba.ingest.staging import Staged
 from int2ba.ingest.statuses.columns import PART_LABEL
 from int2ba.ingest.statuses.meanings import Status
@@ -41,7 +43,24 @@ class Account:
     others: list[Reading] = field(default_factory=list)  # items and exclusions
     orders: list[str] = field(default_factory=list)  # the tables that were joined to the lines
     passed_over: dict[str, str] = field(default_factory=dict)  # files and sheets, with the reason
+    files: list[pa.Table] = field(default_factory=list)  # each table's `ages`
     lost_sheets: list[str] = field(default_factory=list)  # those of them that look like sales
+
+    @property
+    def columns(self) -> set[Column]:
+        """That any table of purchases has."""
+        return {column for reading in self.transactions for column in reading.found}
+
+    @property
+    def endings(self) -> list[str]:
+        """That customers' ids may have lost."""
+        named = [r for r in (*self.transactions, *self.others) if "user_id" in r.found]
+        return sorted({"", ".0", *(r.staged.dropped_ending(r.found["user_id"]) for r in named)})
+
+    @property
+    def entangled(self) -> str:
+        """Why no lines can be kept for another night, if so."""
+        return next(filter(None, (r.staged.table.recall.entangled for r in self.transactions)), "")
 
     @property
     def statuses(self) -> list[Status]:

@@ -29,7 +29,7 @@ Readings = dict[str, dict[str, date]]  # for each of the orders, the texts that 
 
 def read_dates(staged: Staged, place: int, date_format: str | None, time_zone: str | None) -> None:
     """Makes the table `days`: the shop's own time for each date text of each part."""
-    db, column = staged.db, staged.table.names[place]
+    db, column, recall = staged.db, staged.table.names[place], staged.table.recall
     [size] = step(db, "extract/date_spellings")
     if size["days"] > MAX_DAYS:
         raise DataError(
@@ -37,7 +37,7 @@ def read_dates(staged: Staged, place: int, date_format: str | None, time_zone: s
             f"{MAX_DAYS:,} different days. Set source.columns.purchased_at in int2ba.toml."
         )
     parts: dict[int, dict[str, int]] = {}
-    for row in step(db, "extract/part_spellings"):
+    for row in recall.of_every_part("dates", step(db, "extract/part_spellings")):
         parts.setdefault(row["part"], {})[row["spelling"]] = row["row"]
     texts = dict.fromkeys(text for spellings in parts.values() for text in spellings)
     certain = _certain(texts, date_format)
@@ -50,12 +50,15 @@ def read_dates(staged: Staged, place: int, date_format: str | None, time_zone: s
         for part, spellings in parts.items()
     }
     settled = {} if date_format else _in_their_order(staged, column, doubtful)
-    days = [
-        {"part": part, "spelling": text, "written_day": day}
+    read = {
+        (part, text): certain.get(text) or settled.get(part, {}).get(text)
         for part, spellings in parts.items()
         for text in spellings
-        if (day := certain.get(text) or settled.get(part, {}).get(text))
-    ]
+    }
+    recall.decide(
+        "dates", {(recall.numbers[part], text): day for (part, text), day in read.items()}
+    )
+    days = [{"part": p, "spelling": t, "written_day": day} for (p, t), day in read.items() if day]
     schema = pa.schema({"part": pa.int32(), "spelling": pa.string(), "written_day": pa.date32()})
     db.register("spelt_days", pa.Table.from_pylist(days, schema))
 

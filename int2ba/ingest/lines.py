@@ -6,7 +6,6 @@ from int2ba.ingest.account import Reading
 from int2ba.ingest.columns.choosing import CustomerChooser, ItemChooser
 from int2ba.ingest.columns.header import Header
 from int2ba.ingest.columns.names import EMAILS, ITEMS_NAMES, PEOPLES_NAMES
-from int2ba.ingest.columns.values import FIRST_ROWS
 from int2ba.ingest.dates import read_dates
 from int2ba.ingest.formats.tables import Table
 from int2ba.ingest.numbers import read_numbers
@@ -17,6 +16,7 @@ from int2ba.ingest.statuses.meanings import carry_statuses, mark_lines, read_sta
 from int2ba.settings import Column, Settings
 
 BY_VALUES: tuple[Column, ...] = ("user_id", "item_id")
+CARRIED = "a customer or date may stand on only one of an order's rows"
 
 
 def read_lines(
@@ -36,6 +36,7 @@ def read_lines(
     item = ItemChooser(staged).choose(may_be_empty=bool(found.keys() & {"name", "listing_id"}))
     chosen: dict[Column, int] = {"user_id": customer.place, "item_id": item.place}
     found = _without_idle(header, chosen | found)
+    table.recall.decide("columns", {"": sorted(found.items())})
     staged.name_columns(found)
     refuse_lists(staged, item.place)
     refuse_bad_ids(staged, found)
@@ -46,7 +47,9 @@ def read_lines(
     for contact in contacts:
         staged.view("candidate", value="user_id", other=f"text{contact}")
         are_names = header.is_one_of(contact, PEOPLES_NAMES)
-        step(db, "extract/shared_ids", are_names=are_names)
+        if step(db, "extract/may_share_ids", are_names=are_names):
+            table.recall.needs_all("an id may stand for several people")
+            step(db, "extract/shared_ids", are_names=are_names)
     step(
         db,
         "extract/add_lines",
@@ -60,7 +63,10 @@ def read_lines(
     _carry_down(staged, found)
     carry_statuses(staged, statuses)
     if found.keys() & {"parent_line_id", "product_type"}:
+        table.recall.needs_all("a row may be a part of another")
         step(db, "extract/child_lines")
+    if "phone" in found:
+        table.recall.needs_all("a phone number may stand for an address")
     every_status = [status for of_a_column in statuses.values() for status in of_a_column]
     return Reading(staged, found, every_status, customer.notes + item.notes)
 
@@ -97,16 +103,20 @@ def _without_idle(header: Header, found: dict[Column, int]) -> dict[Column, int]
 
 def _carry_down(staged: Staged, found: dict[Column, int]) -> None:
     """Gives the customer and the date on an order's first row to its other rows."""
-    db = staged.db
+    db, recall = staged.db, staged.table.recall
     db.execute(
         f"create or replace temp view new_lines as from all_lines where row >= {staged.first_row}"
     )
     is_numbered = "order_id" in found
     [gaps] = step(db, "extract/gaps", is_numbered=is_numbered)
     if gaps["dateless"] or gaps["unnumbered"]:
+        recall.needs_all(CARRIED)
         step(db, "extract/carry_dates", is_numbered=is_numbered)
-    if gaps["nameless"]:
-        [habit] = step(db, "extract/names_every_line", end=staged.first_row + FIRST_ROWS)
+    if gaps["nameless"] or recall.was_measured("naming"):
+        habit = staged.first_rows(
+            "naming", lambda end: step(db, "extract/names_every_line", end=end)[0]
+        )
         # An export that repeats the address on each line may still give the phone only once.
         if not habit["names_every_line"] or "phone" in found:
+            recall.needs_all(CARRIED)
             step(db, "extract/carry_customers", only_phones=habit["names_every_line"])

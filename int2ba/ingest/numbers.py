@@ -10,9 +10,11 @@ from int2ba.ingest.staging import Staged
 def read_numbers(staged: Staged, chosen: str | None) -> None:
     """Makes the tables `numbers`, with both readings of each cell, and `decimal_marks`."""
     db, marks = staged.db, [chosen or staged.table.decimal] * len(staged.table.parts)
-    if step(db, "extract/numbers") and not marks[0]:
+    recall = staged.table.recall
+    step(db, "extract/numbers")
+    if not marks[0]:
         seen: dict[int, set[str]] = {}
-        rows = step(db, "extract/marks_shown")
+        rows = recall.of_every_part("numbers", step(db, "extract/marks_shown"))
         for row in rows:
             seen.setdefault(row["part"], set()).update({row["mark"]} - {"either"})
         anywhere = set().union(*seen.values())
@@ -27,6 +29,7 @@ def read_numbers(staged: Staged, chosen: str | None) -> None:
                         f'{row["cell"]}).\nSet source.decimal = "." or "," in int2ba.toml.'
                     )
                 [marks[row["part"]]] = shown
+    recall.decide("numbers", dict(zip(recall.numbers, marks, strict=True)))
     db.register(
         "decimal_marks", pa.table({"part": range(len(marks)), "mark": pa.array(marks, pa.string())})
     )

@@ -14,7 +14,9 @@ from int2ba.ingest.columns.names import EMAILS, EXCLUSIONS, ITEMS, TRANSACTIONS,
 from int2ba.ingest.completing import completed
 from int2ba.ingest.formats.ages import with_ages
 from int2ba.ingest.formats.files import find_files, naming_faults, open_tables
-from int2ba.ingest.formats.tables import Opening, Table
+from int2ba.ingest.formats.tables import Opening, Part, Table
+from int2ba.ingest.kept.choosing import Choice
+from int2ba.ingest.kept.recall import ReadAllError
 from int2ba.ingest.lines import BY_VALUES, read_lines
 from int2ba.ingest.numbers import read_numbers
 from int2ba.ingest.orders import are_orders, with_orders
@@ -23,17 +25,23 @@ from int2ba.ingest.remedies import refuse_numbered_columns
 from int2ba.ingest.staging import refuse_bad_ids, stage
 from int2ba.settings import Column, Settings
 
+JOINED = "its orders are in other files than their lines"
+
 
 def read_source(
-    db: Connection, settings: Settings, scratch: Path, headers: list[Header] | None = None
+    db: Connection,
+    settings: Settings,
+    scratch: Path,
+    choice: Choice,
+    headers: list[Header] | None = None,
 ) -> Account:
     """`headers` gains those of the purchases as soon as they are open, so even if reading fails."""
     account = Account()
     with opening_for(db, settings, scratch, TRANSACTIONS) as opening:
-        tables = _tables_of_lines(settings, opening, account)
+        tables = _tables_of_lines(settings, opening, account, choice)
         if headers is not None:
             headers.extend(opening.header(table.names) for table in tables)
-        _read_transactions(tables, settings, opening, account)
+        _read_transactions(tables, settings, opening, account, choice.before.next_row)
         account.passed_over |= opening.passed_over
 
     read_items(db, settings, scratch, account)
@@ -78,13 +86,17 @@ def opening_for(
         yield Opening(db, Path(folder), closing, schema, chosen, source.encoding, table)
 
 
-def _tables_of_lines(settings: Settings, opening: Opening, account: Account) -> list[Table]:
+def _tables_of_lines(
+    settings: Settings, opening: Opening, account: Account, choice: Choice
+) -> list[Table]:
     """With the columns of their orders, where those are in other tables."""
     source = settings.source
     assert source.transactions
     named = opened(source.orders, settings, replace(opening, table=None)) if source.orders else []
-    taken = {part.file for table in named for part in table.parts}
-    tables = [completed(t, opening) for t in opened(source.transactions, settings, opening, taken)]
+    parts = _files(source.transactions, settings, {p.file for table in named for p in table.parts})
+    chosen = choice.to_read(parts, source)
+    found = open_tables(chosen, replace(opening, since=choice.asked_since))
+    tables = _some(choice.whole([completed(table, opening) for table in found], opening), parts)
     for table in tables:
         refuse_numbered_columns(table, opening.header(table.names))
     kinds = list(zip(tables, are_orders(tables, opening), strict=True))
@@ -93,15 +105,27 @@ def _tables_of_lines(settings: Settings, opening: Opening, account: Account) -> 
         [table for table, is_orders in kinds if not is_orders], orders, opening, account
     )
     account.orders = [table.name for table in orders]
-    return with_orders(lines, orders, opening) if orders else lines
+    if orders and choice.staying:
+        raise ReadAllError(JOINED)
+    lines = with_orders(lines, orders, opening) if orders else lines
+    for table in lines:
+        if orders or not table.kind:
+            table.recall.needs_all(JOINED if orders else "it is JSON, a workbook or a database")
+    return lines
 
 
-def opened(
-    pattern: Path,
-    settings: Settings,
-    opening: Opening,
-    taken: Collection[Path] = (),
-) -> list[Table]:
+def opened(pattern: Path, settings: Settings, opening: Opening) -> list[Table]:
+    parts = _files(pattern, settings)
+    return _some(open_tables(parts, opening), parts)
+
+
+def _some(tables: list[Table], parts: Sequence[Part]) -> list[Table]:
+    if not tables:
+        raise DataError(f"{parts[-1].name} has no header and no rows.")
+    return tables
+
+
+def _files(pattern: Path, settings: Settings, taken: Collection[Path] = ()) -> list[Part]:
     source = settings.source
     named = (
         source.transactions,
@@ -110,10 +134,7 @@ def opened(
         *(rules.exclusions for rules in (settings.rules, *settings.lists.values())),
         settings.home,
     )
-    parts = find_files(pattern, {*filter(None, named), *taken} - {pattern})
-    if tables := open_tables(parts, opening):
-        return tables
-    raise DataError(f"{parts[-1].name} has no header and no rows.")
+    return find_files(pattern, {*filter(None, named), *taken} - {pattern})
 
 
 def _fitting_sheets(
@@ -144,17 +165,22 @@ def _fitting_sheets(
 
 
 def _read_transactions(
-    tables: list[Table], settings: Settings, opening: Opening, account: Account
+    tables: list[Table], settings: Settings, opening: Opening, account: Account, rows: int
 ) -> None:
+    """Their rows are numbered on from `rows`."""
     for table in tables:
         opening.header(table.names).require(table.name)
-    rows = 0
     # The largest has the most values to judge columns by, and the others follow it where they can.
     for table, ages in sorted(with_ages(tables), key=lambda aged: -aged[0].size):
         opening.db.register("ages", ages)
         header = _following(opening.header(table.names), account.transactions)
-        with naming_faults(table.parts, table.copies):
-            reading = read_lines(opening.db, table, header, settings, rows)
+        try:
+            with naming_faults(table.parts, table.copies):
+                reading = read_lines(opening.db, table, header, settings, rows)
+        except DataError:
+            table.recall.needs_all("something in it is amiss")  # the other files may clear it up
+            raise
+        account.files.append(ages)
         account.transactions.append(reading)
         rows += reading.staged.rows
     _refuse_two_kinds_of_customer(account.transactions)

@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import get_args
 
 from duckdb import DuckDBPyRelation
@@ -13,9 +14,11 @@ from int2ba.errors import DataError
 from int2ba.ids import MAX_ID_LENGTH
 from int2ba.ingest.columns.header import Header
 from int2ba.ingest.formats.tables import Table
+from int2ba.ingest.kept.ledger import Row
 from int2ba.settings import Column
 
 MAX_ROWS = 500_000_000  # in one file
+FIRST_ROWS = 200_000  # nearly always enough to show that a column is what it says
 NUMBERS: tuple[Column, ...] = (
     "quantity",
     "amount",
@@ -43,8 +46,29 @@ class Staged:
 
     def place(self, row: int) -> tuple[str, int]:
         """The name of a row's file, and its number there."""
+        if self.table.recall.kept:
+            self.table.recall.needs_all("something in it is amiss")
         start, part = self.starts[bisect_right(self.starts, (row, len(self.table.parts))) - 1]
         return self.table.parts[part].name, row - start + 1
+
+    def rows_by_part(self) -> dict[int, int]:
+        ends = [*(row for row, _ in self.starts[1:]), self.first_row + self.rows]
+        return {part: end - row for (row, part), end in zip(self.starts, ends, strict=False)}
+
+    def first_rows(
+        self, name: str, measure: Callable[[int], Row], will_do: Callable[[Row], bool] = bool
+    ) -> Row:
+        """`measure` of the rows before a number: tenfold as many until the result will do."""
+        recall, rows = self.table.recall, FIRST_ROWS
+        first_kept = min(recall.kept, default=len(self.table.parts))
+        at_hand = sum(count for part, count in self.rows_by_part().items() if part < first_kept)
+        while True:
+            found = recall.of_first_rows(
+                name, rows, at_hand, partial(measure, self.first_row + rows)
+            )
+            if will_do(found) or rows >= self.rows + recall.kept_rows:
+                return found
+            rows *= 10
 
     def dropped_ending(self, place: int) -> str:
         """The zeros that a whole number loses as an id, if the column holds decimals."""
@@ -55,6 +79,13 @@ class Staged:
         """For a step that is run for one column after another."""
         listed = ", ".join(f"{cell} as {alias}" for alias, cell in cells.items())
         self.db.execute(f"create or replace temp view {name} as select row, {listed} from {of}")
+
+    def view_by_part(self, name: str, /, **cells: str) -> None:
+        """With the `part` and `day` by which counts of its rows are recalled."""
+        of, day = (
+            ("dated", "moment::date") if self.table.recall.by_day else ("staged", "null::date")
+        )
+        self.view(name, of, part="part", day=day, **cells)
 
     def name_columns(self, found: Mapping[Column, int]) -> None:
         """Makes `staged`, with each of our columns. A number or time is typed or else text."""

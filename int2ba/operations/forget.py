@@ -21,6 +21,7 @@ from int2ba.database import connect, literal, step
 from int2ba.endpoint.server import servers_of
 from int2ba.errors import DamagedError, Int2BaError, UsageError
 from int2ba.ids import customer_id
+from int2ba.ingest.kept import store
 from int2ba.models.manifest import require_whole_version
 from int2ba.models.versions import forget_in_version
 from int2ba.operations.switching import bring_to_live, go_live
@@ -88,6 +89,7 @@ def finish_forgetting(home: Home) -> None:
     users = _keep_out(home)
     settle(home)  # this also deletes the extracts of runs that failed or are under way
     sweep()  # and the copies of a `check` or `evaluate` that was killed
+    store.erase(home.lines, Forgotten.of(home))
     for folder in home.root.glob("models/*"):
         try:
             require_whole_version(folder)

@@ -18,9 +18,10 @@ from int2ba.ingest.account import Account
 from int2ba.ingest.checks.changes import Changes
 from int2ba.ingest.checks.measures import Feed, Night
 from int2ba.ingest.checks.suites import least_allowed, suite_files
-from int2ba.ingest.reader import read_items, read_source
+from int2ba.ingest.intake import take_in
+from int2ba.ingest.reader import read_items
 from int2ba.ingest.rules import stock_in
-from int2ba.ingest.settling import find_customers, settle_lines
+from int2ba.ingest.settling import find_customers
 from int2ba.planning.bars import Bars
 from int2ba.planning.calibration import Calibration
 from int2ba.planning.planner import BasketPlanner
@@ -72,8 +73,8 @@ def refresh(settings: Settings, accept: Collection[Change] = ()) -> Fresh:
 
 def _todays_lines(db: Connection, settings: Settings, release: Release, scratch: Path) -> pa.Table:
     """An item that the night did not know waits for the next."""
-    day, account = required(release.run.as_of), read_source(db, settings, scratch)
-    settle_lines(db, account, settings.source, Forgotten.of(Home(settings.home)))
+    day = required(release.run.as_of)
+    take_in(db, settings, Forgotten.of(Home(settings.home)), scratch)
     find_customers(db, settings.source, day + timedelta(days=1))
     if later := step(db, "refresh/today", day=day)[0]["rows"]:
         log.warning(f"The plans are for {day}, so {later:,} later rows wait for the next run.")

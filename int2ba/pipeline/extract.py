@@ -2,22 +2,23 @@
 
 import logging
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
 from int2ba.atomic import building
-from int2ba.database import Connection, new_database, step
-from int2ba.errors import DataError, Int2BaError
-from int2ba.ingest.account import Account
-from int2ba.ingest.reader import read_source
+from int2ba.data.history import BASKETS, History
+from int2ba.database import Connection, step
+from int2ba.errors import Int2BaError
+from int2ba.ingest.history import catalogue_in, customers_in, group_baskets, table_purchases
 from int2ba.ingest.rules import rules_for
-from int2ba.ingest.settling import group_purchases, settle_lines
+from int2ba.ingest.settling import number_ids
+from int2ba.pipeline.keeping import with_kept_lines
 from int2ba.pipeline.measuring import measure_night
 from int2ba.planning.exclusions import GROUPS
 from int2ba.planning.lists import save_lists
 from int2ba.settings import Settings
-from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.kept import Kept, latest_kept
 from int2ba.store.records import Request, Run, Warn
@@ -25,7 +26,6 @@ from int2ba.store.stage_results import Extracted
 
 log = logging.getLogger(__name__)
 
-MAX_BASKET_ITEMS = 250_000
 OLD_SOURCE = 7  # days
 AHEAD = timedelta(days=2)  # tomorrow, in any time zone
 NO_CATALOGUE = pa.schema(dict.fromkeys(("item_id", *GROUPS), pa.string())).empty_table()
@@ -33,58 +33,49 @@ NO_CATALOGUE = pa.schema(dict.fromkeys(("item_id", *GROUPS), pa.string())).empty
 
 def extract(settings: Settings, run: Run, warn: Warn) -> Extracted:
     home = Home(settings.home)
-    folder, published = home.folder(run), latest_kept(home)
+    published = latest_kept(home)
     if home.live().releases[-1:] != ([published.run.id] if published else []):
         other = f"run {published.run.id}" if published else "nothing"
         warn(f"The published run's files are damaged, so tonight is compared with {other}.")
-    with building(folder.extract) as path, new_database(path) as db:
-        read_rows(db, settings, Forgotten.of(home), path.parent, warn)
-        as_of = _day_to_plan(db, settings, run, published.run.as_of if published else None)
-        found = make_tables(db, settings, run.request, as_of, published).changed(as_of=as_of)
-        if found.purchases:
-            night = measure_night(db, settings, run, as_of, published, warn)
-            with building(folder.history) as made:
-                night.history.save(made)
-                rules = made / folder.rules.name
-                rules_for(night.history, settings.rules, night.bars).save(rules)
-                night.bars.save(rules)
-                save_lists(made / folder.lists.name, night.lists)
+    found = with_kept_lines(settings, run, partial(_extracted, settings, run, published), warn)
     log.info(
         f"Read {found.rows_read:,} rows: {found.purchases:,} purchases of {found.items:,} items by "
-        f"{found.customers:,} customers. Planning for {as_of}."
+        f"{found.customers:,} customers. Planning for {found.as_of}."
     )
     if left_out := ", ".join(f"{n:,} {why}" for why, n in found.left_out.items()):
         log.info(f"Left out: {left_out}.")
     return found
 
 
-def read_rows(
-    db: Connection, settings: Settings, forgotten: Forgotten, scratch: Path, warn: Warn
-) -> Account:
-    account = read_source(db, settings, scratch)
-    settle_lines(db, account, settings.source, forgotten)
-    for warning in account.warnings(settings.source.not_bought):
-        warn(warning)
-    for name, why in account.passed_over.items():
-        log.info(f"Passed over {name}: {why}.")
-    return account
+def _extracted(
+    settings: Settings, run: Run, published: Kept | None, db: Connection, warn: Warn
+) -> Extracted:
+    folder = Home(settings.home).folder(run)
+    as_of = _day_to_plan(db, settings, run, published.run.as_of if published else None)
+    found = make_tables(db, settings, run.request, as_of, published).changed(as_of=as_of)
+    if not found.customers:
+        return found
+    if settings.checks.folder and (settings.checks.folder / "purchases.json").exists():
+        table_purchases(db)
+    with building(folder.history) as made:
+        history = make_history(db, settings, made)
+        night = measure_night(db, settings, run, as_of, history, published, warn)
+        rules = made / folder.rules.name
+        rules_for(history, settings.rules, night.bars).save(rules)
+        night.bars.save(rules)
+        save_lists(made / folder.lists.name, night.lists)
+    return found.changed(purchases=len(history.baskets.item))
 
 
 def make_tables(
     db: Connection, settings: Settings, request: Request, as_of: date, published: Kept | None
 ) -> Extracted:
-    """The purchases and the items."""
-    group_purchases(db, settings.source, as_of)
+    """The customers and the items. Its count of purchases is for the caller to fill in."""
+    number_ids(db, settings.source, as_of)
     if fast := sum(row["found_by"] == "pace" for row in step(db, "check/stand_ins")):
         log.info(
             f"Counted as guests, by their pace: {fast:,} of the customer ids. See `int2ba check`."
         )
-    for basket in step(db, "extract/baskets"):
-        if basket["items"] > MAX_BASKET_ITEMS:
-            raise DataError(
-                f"One customer has {basket['items']:,} different items on {basket['day']}; the "
-                f"limit is {MAX_BASKET_ITEMS:,}. Is the right column taken for the customer?"
-            )
     known = NO_CATALOGUE
     if published and settings.source.items:
         known = published.history.catalogue.table.filter(published.history.has_sold)
@@ -96,7 +87,13 @@ def make_tables(
         keep_groups="shrink" not in request.accept,
     )
     accepted = published.accepted if published else {}
-    return Extracted(**step(db, "extract/summary")[0], accepted=accepted)
+    return Extracted(**step(db, "extract/summary")[0], purchases=0, accepted=accepted)
+
+
+def make_history(db: Connection, settings: Settings, folder: Path) -> History:
+    folder.mkdir()
+    group_baskets(db, folder / BASKETS)
+    return History.around(folder, customers_in(db), catalogue_in(db))
 
 
 def _day_to_plan(db: Connection, settings: Settings, run: Run, published: date | None) -> date:

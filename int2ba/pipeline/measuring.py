@@ -1,14 +1,15 @@
-"""Turns the extract into a history, and writes the one-row tables that the suites judge it by."""
+"""Writes the one-row tables that the suites judge a night's history by."""
 
 from datetime import date
 
 import pyarrow as pa
 
 from int2ba.data.days import NamedDays, day_date, day_number
+from int2ba.data.history import History
 from int2ba.database import Connection, sql_text, step
 from int2ba.ingest.checks.measures import Feed, Night
 from int2ba.ingest.checks.tables import measure
-from int2ba.ingest.history import read_history
+from int2ba.ingest.history import ids_in
 from int2ba.ingest.rules import bars_for, lists_for
 from int2ba.planning.bars import Bars
 from int2ba.settings import Settings
@@ -24,10 +25,11 @@ def measure_night(
     settings: Settings,
     run: Run,
     as_of: date,
+    history: History,
     published: Kept | None,
     warn: Warn,
 ) -> Night:
-    history, then, before = read_history(db), None, Bars()
+    then, before = None, Bars()
     if published:
         days = published.history.sales.open_days(published.run.day)
         then = Night(published.history, days, published.bars)
@@ -38,10 +40,8 @@ def measure_night(
     bars = bars_for(db, history, settings.rules, before, warn)
     now = Night(history, days, bars, lists_for(db, history, settings.lists, warn))
 
-    def ids(table: str) -> pa.Array:
-        return db.table(table).to_arrow_table()[0].cast(pa.large_string()).combine_chunks()
-
     first_day = day_date((then or now).days.past[-STORE_DAYS:][0])
+    asked = {"first_day": first_day, "has_stores": bool(step(db, "read/has_stores"))}
     feed = Feed(
         now,
         then,
@@ -50,10 +50,10 @@ def measure_night(
             for change, day in (published.accepted if published else {}).items()
         },
         day_number(run.today) if run.request.scheduled else None,
-        db.sql(sql_text("read/store_days"), params={"first_day": first_day}).to_arrow_table(),
-        ids("ignored_items"),
-        ids("stand_ins"),
-        ids("unlisted_items"),
+        db.sql(sql_text("read/store_days"), params=asked).to_arrow_table(),
+        ids_in(db, "ignored_items"),
+        ids_in(db, "stand_ins"),
+        ids_in(db, "unlisted_items"),
     )
     tables = measure(feed)
     for table, measures in tables.items():

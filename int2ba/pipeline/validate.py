@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from int2ba.database import connect, step
 from int2ba.ingest.checks.suites import run_suites, suite_files
+from int2ba.ingest.kept import store
 from int2ba.ingest.quoting import masked
 from int2ba.settings import Change, Settings
 from int2ba.store.home import Home
@@ -17,9 +18,11 @@ log = logging.getLogger(__name__)
 def validate(settings: Settings, run: Run, warn: Warn, advisory: Collection[str] = ()) -> Validated:
     """In the `advisory` suites, a change that a user could accept only warns."""
     home, found = Home(settings.home), required(run.extracted)
-    database = home.folder(run).extract
+    database, lines = home.folder(run).extract, home.lines_of(run)
     with connect(database, read_only=True) as db:
+        store.attach(db, lines, read_only=True)
         state = step(db, "validate/state")[0]
+        unreadable = step(db, "validate/unreadable")[0]["cells"] if state["broken"] else None
         wording = db.table("wording").fetchall() if found.purchases else []
     files = suite_files(settings.checks.folder)
     if not found.purchases:  # the other suites would only repeat that there is nothing
@@ -27,7 +30,7 @@ def validate(settings: Settings, run: Run, warn: Warn, advisory: Collection[str]
     elif not state["listed_items"]:
         del files["items"]
     changes: dict[str | None, Change | None] = {name: change for name, _, change in wording}
-    outcomes = list(run_suites(database, files, {name: text for name, text, _ in wording}))
+    outcomes = list(run_suites(database, lines, files, {name: text for name, text, _ in wording}))
 
     checks, faults, warnings, accepted = [], [], [], dict(found.accepted)
     for outcome in outcomes:
@@ -47,7 +50,7 @@ def validate(settings: Settings, run: Run, warn: Warn, advisory: Collection[str]
             faults.append(outcome.message + (_way_on(change) if change else ""))
     result = Validated(checks=checks, accepted=accepted)
     if faults or not found.purchases:
-        remarks = _remarks(home, found, state["unreadable"])
+        remarks = _remarks(home, found, unreadable)
         raise ChecksFailedError("\n".join([*faults, *remarks]), result)
     for warning in warnings:
         warn(warning)

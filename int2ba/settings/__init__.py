@@ -78,6 +78,9 @@ class Source(Section):
     stand_ins: Labels = []
     real_customers: Labels = []
     mostly_guests: bool = False
+    read_all: bool = False
+    recent_days: int = Field(default=7, ge=1, le=3650)
+    full_read_days: int = Field(default=7, ge=1)
     columns: dict[Column, str] = {}
     item_columns: dict[Column, str] = {}
 

@@ -32,6 +32,10 @@ class Forgotten(BaseModel):
             )
         return max(copies or [cls()], key=lambda c: (len(c.digests), len(c.loose_digests)))
 
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(" ".join(self.digests + self.loose_digests).encode()).hexdigest()
+
     def add(self, user: str, loosely: str | None = None) -> None:
         self.digests = sorted({*self.digests, self._digest(user)})
         if loosely:

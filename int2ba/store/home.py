@@ -29,6 +29,11 @@ class RunFolder:
         return self.path / "extract.duckdb"
 
     @property
+    def lines(self) -> Path:
+        """Those of a source that the home does not keep."""
+        return self.path / "lines"
+
+    @property
     def settings(self) -> Path:
         return self.path / "settings.json"
 
@@ -113,6 +118,15 @@ class Home:
     @property
     def results(self) -> Path:
         return self.root / "results.duckdb"
+
+    @property
+    def lines(self) -> Path:
+        return self.root / "kept-lines"
+
+    def lines_of(self, run: Run) -> Path:
+        """Those that its extract refers to."""
+        own = self.folder(run).lines
+        return own if own.exists() else self.lines
 
     @property
     def report(self) -> Path:

@@ -27,7 +27,7 @@ def _unneeded(home: Home) -> list[Path]:
         needed = {model.name for model in models}
     return [
         *(folder.path for folder in folders if folder.path.name not in kept),
-        *(path for folder in folders for path in (folder.extract, folder.settings)),
+        *(path for folder in folders for path in (folder.extract, folder.lines, folder.settings)),
         *(model for model in models if model.name not in needed),
         *home.root.glob(f".*{PARTIAL}"),
         *home.root.glob(f"records/.*{PARTIAL}"),

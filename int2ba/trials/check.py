@@ -10,9 +10,12 @@ from int2ba.data.days import day_number
 from int2ba.database import Connection, connect, new_database
 from int2ba.errors import DataError
 from int2ba.ingest.account import Account
+from int2ba.ingest.history import table_purchases
+from int2ba.ingest.intake import take_in
 from int2ba.ingest.sensitive import Sensitive, sensitive_groups
-from int2ba.pipeline.extract import make_tables, read_rows
+from int2ba.pipeline.extract import make_history, make_tables
 from int2ba.pipeline.job import trial_run
+from int2ba.pipeline.keeping import tell
 from int2ba.pipeline.measuring import measure_night
 from int2ba.pipeline.validate import validate
 from int2ba.settings import Settings
@@ -42,13 +45,17 @@ def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
     with trial_run(settings, []) as (settings, folder, run):
         fault, forgotten = None, Forgotten.of(Home(settings.home))
         with new_database(folder.extract) as db:
-            account = read_rows(db, settings, forgotten, folder.path, log.warning)
+            account = take_in(db, settings, forgotten, folder.path)
+            tell(account, settings, log.warning)
             found = make_tables(db, settings, run.request, as_of or date.max, published)
             sensitive = sensitive_groups(db)
+            table_purchases(db)
+            found = found.changed(purchases=len(db.table("numbered_purchases")))
+            history = make_history(db, settings, folder.history) if found.purchases else None
             try:
-                if found.last_day:
+                if history and found.last_day:
                     day = as_of or min(found.last_day, run.today + timedelta(1)) + timedelta(1)
-                    measure_night(db, settings, run, day, published, log.warning)
+                    measure_night(db, settings, run, day, history, published, log.warning)
             except DataError as error:
                 fault = error
         try:

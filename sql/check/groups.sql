@@ -3,7 +3,7 @@ from (
     select item_id, unnest([category, department]) as label
     from (
         select item_id, category, department from item_lines
-        union select item_id, category, department from all_lines where left_out is null
+        union select item_id, category, department from sold_labels
     )
 )
 where label is not null

@@ -1,2 +1,1 @@
-select (select count(*) from numbered_lines) as whole, count(*) as broken, min(row) as broken_row
-from broken_lines;
+from line_counts;

@@ -5,7 +5,7 @@ insert into known_stand_ins select unnest($stand_ins::varchar[]);
 insert into all_lines
 with typed as (
     select
-        export, row, user_id, phone_id(phone) as phone, order_id, store, variant,
+        file, export, row, user_id, phone_id(phone) as phone, order_id, store, variant,
         finite(moment) as moment, clock_of("time") as clock,
         purchased_at_text, quantity_text, name, category, department, brand, barred_as, is_reversal,
         if($goes_by_name, null, said(item_id)) as own_id,
@@ -37,7 +37,7 @@ with typed as (
     from typed
 )
 select
-    export, row, coalesce(customer_id(user_id), phone), clean_id(item), moment::date,
+    file, export, row, coalesce(customer_id(user_id), phone), clean_id(item), moment::date,
     kept, if(is_reduced, total * kept / ordered, total),
     order_key(order_id), key_of(store), coalesce(minute_of(moment), minute_of("time")),
     phone, clean_id(listing_id), variant,

@@ -2,7 +2,7 @@
 -- whose receipt has the same number. Without numbers, it is a row and those that continue it.
 create or replace temp view order_lines as
 select
-    row, coalesce(continued.head, row) as head, export, cell, user_id, day, store,
+    row, coalesce(continued.head, row) as head, export, cell, user_id, new_lines.day, store,
     coalesce(new_lines.order_id, hash(coalesce(continued.head, row))) as "order"
 from new_lines join status_cells using (row) left join continued using (row);
 

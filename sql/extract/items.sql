@@ -18,12 +18,10 @@ with listed as (
     from item_lines
     qualify row_number() over (partition by item_id order by export desc, row desc) = 1
 ), sold as (
-    select item_id, arg_max(columns('^(name|category|department|brand)$'), (day, export, row))
+    select item_id, arg_max(columns('^(name|category|department|brand)$'), latest)
     from (
         select * replace (label(category) as category, label(department) as department, label(brand) as brand)
-        from all_lines
-        where left_out is null and item_id is not null
-            and coalesce(name, category, department, brand) is not null
+        from sold_labels
     )
     group by item_id
 )

@@ -1,2 +1,2 @@
 -- Later dates are mistakes: no time zone is that far ahead.
-select max(day) as day from all_lines where left_out is null and day <= $today + 2;
+select max(day) as day from settled where left_out is null and day <= $today + 2;

@@ -1,2 +1,2 @@
 -- Many systems give guests the id 0.
-select count(unless_zero(value)) as lines from candidate where value <> $header;
+select part, day::varchar as day, count(unless_zero(value)) as lines from candidate where value <> $header group by all;

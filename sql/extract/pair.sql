@@ -1,5 +1,6 @@
 -- How two columns go together. The fields of `values.Pair` say what each figure is.
 select
+    count(*) as lines,
     count(distinct value) as ours,
     count(distinct other) as theirs,
     count(distinct (value, other)) as pairs,
@@ -8,5 +9,5 @@ from (
     select lower(value) as value, lower(other) as other
     from candidate
     where unless_zero(value) is not null and unless_zero(other) is not null and value <> $header
-    limit $rows
+        and row < $end
 );

@@ -5,17 +5,9 @@ create temp macro could_be_filler(id) as regexp_full_match(id, '0*[01]|9{3,}|NA'
 
 -- A day's visits are its orders, or its distinct half hours, or else the lines of its commonest item.
 create temp table paces as
-with usual as (
-    select median(lines) as lines, sum(lines) as total, count(*) as customers from customer_lines
-), watched as (
-    select user_id, own.lines, own.lines / total as share,
-        own.lines >= greatest(10 * usual.lines, 20, total / 10000) as is_busy
-    from customer_lines as own, usual
-    where is_busy or hash(user_id) % (customers // 1000 + 1) = 0
-), lines as materialized (
+with lines as materialized (
     select user_id, day, item_id, order_id, minute
-    from whole_lines semi join watched using (user_id)
-    where exists (from watched where is_busy)
+    from whole_lines join watched using (customer) join products using (product)
 ), visits as (
     select user_id, day, nullif(count(distinct order_id), 0) as orders, nullif(count(distinct minute // 30), 0) as times
     from lines
@@ -37,7 +29,7 @@ create temp table guests_names as select user_id from customer_lines where is_gu
 
 create table stand_ins as
 with shop as (
-    select list(distinct day) as days from whole_lines where exists (from paces where is_busy)
+    select list(distinct day) as days from whole_lines where exists (from watched)
 ), fast as (
     select user_id, visits
     from paces, shop, (select median(visits) as visits_of_others from paces where not is_busy)
@@ -60,7 +52,6 @@ end as found_by
 from customer_lines left join fast using (user_id)
 where found_by is not null and not list_contains($kept::varchar[], user_id);
 
-update all_lines set left_out = 'no customer'
-where left_out is null and user_id in (select user_id from stand_ins);
+insert into guests select customer from customer_lines semi join stand_ins using (user_id);
 
 delete from customer_lines where user_id in (select user_id from stand_ins);

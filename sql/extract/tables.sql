@@ -1,5 +1,6 @@
--- Every row of every file, typed.
+-- Every row of the files that are read tonight, typed.
 create temp table if not exists all_lines (
+    file integer,
     export integer,      -- its rank by age
     row bigint,          -- counted through all files
     user_id varchar, item_id varchar, day date, quantity double, amount double,
@@ -27,3 +28,7 @@ create temp table if not exists exclusion_lines (
 );
 
 create temp table if not exists ignored_items (item_id varchar);
+
+create temp table if not exists sold_labels (
+    item_id varchar, name varchar, category varchar, department varchar, brand varchar, latest hugeint
+);

@@ -1,3 +1,1 @@
-select
-    exists (from items) as listed_items,
-    (select min(distinct unreadable, 3) from broken_lines) as unreadable;
+select exists (from items) as listed_items, (select broken from line_counts) as broken;

@@ -9,7 +9,7 @@ import pytest
 import int2ba
 from int2ba import DataError
 from int2ba.data.history import History
-from int2ba.ingest.columns import values
+from int2ba.ingest import staging
 from int2ba.pipeline.job import trial_run
 from int2ba.settings.loading import load_settings
 from int2ba.store.forgotten import Forgotten
@@ -62,7 +62,7 @@ def export(till, **columns):
     ids=lambda columns: " ".join(columns),
 )
 def test_values_settle_it(till, columns, monkeypatch):
-    monkeypatch.setattr(values, "FIRST_ROWS", 3000)
+    monkeypatch.setattr(staging, "FIRST_ROWS", 3000)
     assert purchases(export(till, **columns)) == purchases_of(till)
 
 
@@ -93,7 +93,7 @@ def test_one_user_on_every_order_is_a_question_even_in_a_short_file():
 
 def test_the_first_rows_of_a_large_shop_do_not_condemn_a_column(till, monkeypatch):
     first_visits = till.sort_values("date").drop_duplicates("person")
-    monkeypatch.setattr(values, "FIRST_ROWS", len(first_visits))
+    monkeypatch.setattr(staging, "FIRST_ROWS", len(first_visits))
     assert purchases(export(pd.concat([first_visits, till]), user_id="person", sku="goods"))
 
 

@@ -326,7 +326,7 @@ def test_an_export_is_read_as_it_comes(layout):
         write(f"export/{n}.{'json' if text[0] in '[{' else 'csv'}", text)
     with reading("export") as (db, account):
         assert [r.staged.header.layout.name for r in account.transactions] == [layout.strip()]
-        assert not account.warnings() and not len(db.table("broken_lines"))
+        assert not account.warnings() and not len(db.table("line_counts").filter("broken"))
         prices = db.sql("select distinct item_id, price from purchases where price > 0").fetchall()
         assert dict(prices).get("TEA", 4) == 4
         assert brief(purchases_in(db)) == RIGHT

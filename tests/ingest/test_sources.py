@@ -17,11 +17,12 @@ import pytest
 
 import int2ba
 from int2ba import DataError
+from int2ba.compute import blocks
 from int2ba.data.history import History
 from int2ba.errors import TransientError
-from int2ba.ingest import settling, staging
+from int2ba.ingest import history as grouping
+from int2ba.ingest import staging
 from int2ba.ingest.formats import copying, unpacking
-from int2ba.pipeline import extract
 from int2ba.pipeline.job import trial_run
 from int2ba.settings.loading import load_settings
 from tests.commands import cold_cli
@@ -175,7 +176,7 @@ def test_a_long_file_shows_its_encoding_late_and_across_two_pieces(encoding, shi
 
 
 def test_purchases_are_the_same_when_grouped_a_few_customers_at_a_time(shop, history, monkeypatch):
-    monkeypatch.setattr(settling, "LINES_AT_ONCE", 700)
+    monkeypatch.setattr(blocks, "SHARD", 700)
     with trial_run(load_settings(source=shop.files), ["extract"]) as trial:
         made = History.load(trial.folder.history)
     assert made.customers.ids == history.customers.ids and made.items.ids == history.items.ids
@@ -210,7 +211,7 @@ def test_an_id_past_the_limit_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(staging, "MAX_ROWS"), (extract, "MAX_BASKET_ITEMS")]
+    ("module", "limit"), [(staging, "MAX_ROWS"), (grouping, "MAX_BASKET_ITEMS")]
 )
 def test_limits_on_rows_and_basket_size(module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 2)

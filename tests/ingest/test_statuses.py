@@ -185,7 +185,7 @@ def test_an_orders_facts_reach_its_own_rows_and_no_others(rows, right):
     rows = HEADER + rows.replace(",14,", ",2026-03-14,").replace(",15,", ",2026-03-15,")
     with reading(write("orders.csv", rows)) as (db, _):
         assert brief(purchases_in(db)) == right
-        assert not len(db.table("broken_lines"))
+        assert not len(db.table("line_counts").filter("broken"))
 
 
 def test_a_void_stays_in_its_store():

@@ -10,6 +10,7 @@ from typing import Any
 
 from int2ba.database import CONFIG, memory_limit
 from int2ba.errors import UsageError
+from int2ba.ingest.kept.store import attach
 from int2ba.shipped import SHIPPED
 from int2ba.text import decoded
 
@@ -54,7 +55,7 @@ def least_allowed(file: Path, column: str) -> float:
 
 
 @contextmanager
-def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
+def _great_expectations(database: Path, lines: Path) -> Iterator[tuple[Any, Any]]:
     os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
     import great_expectations as gx
     from sqlalchemy import Engine, NullPool, event
@@ -81,17 +82,18 @@ def _great_expectations(database: Path) -> Iterator[tuple[Any, Any]]:
                 "poolclass": NullPool,
             },
         )
-        with source.get_engine().connect():  # or each query would open the file anew
+        with source.get_engine().connect() as held:  # or each query would open the file anew
+            attach(held.connection.driver_connection, lines, read_only=True)
             yield gx, source
     finally:
         event.remove(Engine, "after_cursor_execute", keep_rows)
 
 
 def run_suites(
-    database: Path, files: dict[str, Path], sentences: Mapping[str, str]
+    database: Path, lines: Path, files: dict[str, Path], sentences: Mapping[str, str]
 ) -> Iterator[Outcome]:
     """`sentences` say in words what some columns found."""
-    with _great_expectations(database) as (gx, source):
+    with _great_expectations(database, lines) as (gx, source):
         for table, file in files.items():
             try:
                 suite = _suite(gx, json.loads(decoded(file.read_bytes())))

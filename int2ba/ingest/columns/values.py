@@ -1,12 +1,14 @@
 """Measures how the values of a staged column behave, and what that says of it."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from int2ba.database import step
+from int2ba.ingest.kept.ledger import Row
 from int2ba.ingest.staging import Staged
 
-FIRST_ROWS = 200_000  # nearly always enough to show that a column is what it says
+ENOUGH_TO_COMPARE = 20_000  # rows that have both of two columns
 # How much it takes to rule a column out. With less, rivals that disagree are a question.
 MANY_VALUES, MANY_DAYS, MANY_CASES = 100, 14, 20
 # A shop's clerks, tills or branches: a handful, or a few dozen that each have many orders a day.
@@ -35,10 +37,15 @@ class Profile(NamedTuple):
             (self.values <= HANDFUL and is_always_there) or (self.values <= DOZENS and is_crowded)
         )
 
+    @property
+    def is_doubtful(self) -> bool:
+        return not self.recurring or self.is_always_new or self.is_like_staff
+
 
 class Pair(NamedTuple):
     """Two columns, over the rows that have both."""
 
+    lines: int
     ours: int  # distinct values
     theirs: int
     pairs: int
@@ -58,27 +65,32 @@ class Values:
         self.named_lines = cache(self._named_lines)
 
     def _named_lines(self, place: int) -> int:
-        self._staged.view("candidate", value=self._cell(place))
-        return int(self._measure("named_lines", place)["lines"])
+        staged, cell = self._staged, self._cell(place)
+        staged.view_by_part("candidate", value=cell)
+        rows = step(staged.db, "extract/named_lines", header=staged.table.names[place])
+        return sum(row["lines"] for row in staged.table.recall.of_every_part(f"named {cell}", rows))
 
     def _profile(self, place: int) -> Profile:
-        staged = self._staged
-        staged.view(
-            "candidate", "dated", value=self._cell(place), order_id="order_id", moment="moment"
+        cell = self._cell(place)
+        self._staged.view("candidate", "dated", value=cell, order_id="order_id", moment="moment")
+        return Profile(
+            **self._measure("profile", place, cell, lambda found: not Profile(**found).is_doubtful)
         )
-        first = Profile(**self._measure("profile", place, end=staged.first_row + FIRST_ROWS))
-        is_doubtful = not first.recurring or first.is_always_new or first.is_like_staff
-        if is_doubtful and staged.rows > FIRST_ROWS:
-            return Profile(**self._measure("profile", place, end=staged.first_row + staged.rows))
-        return first
 
     def _pair(self, ours: int, theirs: int) -> Pair:
-        self._staged.view("candidate", value=self._cell(ours), other=self._cell(theirs))
-        return Pair(**self._measure("pair", ours, rows=FIRST_ROWS))
+        cells = {"value": self._cell(ours), "other": self._cell(theirs)}
+        self._staged.view("candidate", **cells)
+        return Pair(
+            **self._measure("pair", ours, cells, lambda found: found["lines"] >= ENOUGH_TO_COMPARE)
+        )
 
-    def _measure(self, name: str, place: int, **limits: int) -> Any:
-        header = self._staged.table.names[place]
-        return step(self._staged.db, f"extract/{name}", header=header, **limits)[0]
+    def _measure(self, name: str, place: int, of: object, will_do: Callable[[Row], bool]) -> Row:
+        db, header = self._staged.db, self._staged.table.names[place]
+        return self._staged.first_rows(
+            f"{name} {of}",
+            lambda end: step(db, f"extract/{name}", header=header, end=end)[0],
+            will_do,
+        )
 
     def _cell(self, place: int) -> str:
         by_phone = self._phone is not None and self._staged.header.is_email(place)

@@ -24,16 +24,18 @@ def with_ages(tables: Sequence[Table]) -> list[tuple[Table, pa.Table]]:
     """Each with its table `ages`: when a part was written, and its export's rank among all."""
     ranks = _ranks([part for table in tables for part in table.parts])
 
-    def ages(parts: Sequence[Part]) -> pa.Table:
+    def ages(table: Table) -> pa.Table:
+        parts = table.parts
         return pa.table(
             {
                 "part": range(len(parts)),
+                "file": table.recall.numbers,
                 "written": [age(part.file)[0] for part in parts],
                 "export": [ranks[part] for part in parts],
             }
         )
 
-    return [(table, ages(table.parts)) for table in tables]
+    return [(table, ages(table)) for table in tables]
 
 
 def _ranks(parts: Sequence[Part]) -> dict[Part, int]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from urllib.parse import unquote
 from uuid import uuid4
@@ -20,7 +21,8 @@ from int2ba.ingest.formats.tables import Opening, Part, Table
 from int2ba.ingest.quoting import without_rows
 from int2ba.text import decoded
 
-PLACEHOLDER = re.compile(r"--[^\n]*|\$\{(conn:)?([\w.-]+)\}")
+SINCE, EVER = "${run:since}", date(1900, 1, 1)
+PLACEHOLDER = re.compile(r"--[^\n]*|\$\{(conn:)?([\w.-]+)\}|" + re.escape(SINCE))
 PASSWORD = re.compile(r"(?i)://[^:/@\s]*:([^@\s]+)@|(?:password|secret|token)\s*[= ]\s*'*([^\s']+)")
 
 
@@ -31,7 +33,11 @@ def open_databases(parts: Sequence[Part], opening: Opening) -> Iterator[Table]:
 def open_queries(parts: Sequence[Part], opening: Opening) -> Iterator[Table]:
     for part in parts:
         table = _table(part, _result(part.file, opening), replace(opening, table="result"))
-        yield replace(table, parts=[part], as_sql="(your query)")
+        yield replace(table, parts=[part], as_sql="(your query)", kind=str(part.file))
+
+
+def asks_for_recent_days(file: Path) -> bool:
+    return any(found[0] == SINCE for found in PLACEHOLDER.finditer(decoded(file.read_bytes())))
 
 
 def _table(part: Part, file: Path, opening: Opening) -> Table:
@@ -70,6 +76,8 @@ def _result(file: Path, opening: Opening) -> Path:
     secrets: list[str] = []
 
     def fill(found: re.Match[str]) -> str:
+        if found[0] == SINCE:
+            return str(opening.since.get(file, EVER))
         if found[2] is None:  # a comment
             return found[0]
         secrets.append(connection_uri(file, found[2]) if found[1] else _variable(file, found[2]))

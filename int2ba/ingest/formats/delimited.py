@@ -101,7 +101,10 @@ def _table(dialect: Dialect, copies: dict[Part, Path], opening: Opening) -> Tabl
     saved = literal(parts[0].file.with_suffix(".csv")) if is_sheet else pattern_for(parts)
     as_sql = f"read_csv({saved}, {shape}, header = true, all_varchar = true)"
     types = ["VARCHAR"] * len(dialect.names)
-    return Table(parts, dialect.names, rows, types, as_sql, counts_quickly=False, copies=texts)
+    kind = "" if is_sheet else str(dialect)
+    return Table(
+        parts, dialect.names, rows, types, as_sql, counts_quickly=False, copies=texts, kind=kind
+    )
 
 
 def csv_fault(message: str) -> str | None:

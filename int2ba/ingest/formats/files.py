@@ -77,12 +77,19 @@ def _within(folder: Path, others: Collection[Path]) -> Iterator[Path]:
         yield from _sifted(path, others)
 
 
+def _opener(file: Path) -> Opener:
+    name = file.name.lower()
+    return OPENERS.get(Path(Path(name).stem if name.endswith(PACKED) else name).suffix, open_csv)
+
+
+def is_query(file: Path) -> bool:
+    return _opener(file) is open_queries
+
+
 def open_tables(parts: Sequence[Part], opening: Opening) -> list[Table]:
     kinds: dict[Opener, list[Part]] = {}
     for part in parts:
-        name = part.file.name.lower()
-        suffix = Path(Path(name).stem if name.endswith(PACKED) else name).suffix
-        kinds.setdefault(OPENERS.get(suffix, open_csv), []).append(part)
+        kinds.setdefault(_opener(part.file), []).append(part)
     tables: list[Table] = []
     for opener, same in kinds.items():
         with naming_faults(same):

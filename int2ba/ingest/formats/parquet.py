@@ -35,7 +35,7 @@ def open_parquet(parts: Sequence[Part], opening: Opening) -> Iterator[Table]:
         }
         names, types = [name for name, _, _ in fields], list(map(str, rows.types[1:]))
         as_sql = f"read_parquet({pattern_for(same)})"
-        yield flattened(Table(same, names, rows, types, as_sql, zones), opening)
+        yield flattened(Table(same, names, rows, types, as_sql, zones, kind=str(fields)), opening)
 
 
 def _fields(file: Path) -> tuple[Field, ...]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 from tempfile import mkstemp
 from uuid import uuid4
@@ -16,6 +17,7 @@ import pyarrow as pa
 from int2ba.database import Connection, literal
 from int2ba.ingest.columns.header import Header
 from int2ba.ingest.columns.names import Schema
+from int2ba.ingest.kept.recall import Recall
 from int2ba.settings import Column
 
 
@@ -43,6 +45,12 @@ class Table:
     counts_quickly: bool = True  # text is limited by its size instead
     copies: Sequence[Path] = ()  # what DuckDB reads of each part, if not the file itself
     has_orders: bool = False  # joined to it from other files
+    kind: str = ""  # what a file must have to join it; empty if no file can be opened by itself
+    recall: Recall = field(default_factory=Recall, repr=False)
+
+    def __post_init__(self) -> None:
+        if len(self.recall.numbers) != len(self.parts):
+            object.__setattr__(self, "recall", Recall(range(len(self.parts))))
 
     @property
     def name(self) -> str:
@@ -81,6 +89,7 @@ class Opening:
     encoding: str | None = None
     table: str | None = None  # the user's choice of sheet or table
     passed_over: dict[str, str] = field(default_factory=dict)  # files and sheets, with the reason
+    since: Mapping[Path, date] = field(default_factory=dict)  # what each query is to ask for
 
     def header(self, names: Sequence[str]) -> Header:
         return Header(names, self.schema, self.chosen)

@@ -1,8 +1,9 @@
 """Says what each status in a table means, and leaves out the rows that were not bought."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -43,16 +44,28 @@ Statuses = Mapping[StatusColumn, list[Status]]
 
 def read_statuses(staged: Staged, source: Source) -> Statuses:
     """Each column that holds statuses, with what its values mean."""
-    read = {}
+    read, recall = {}, staged.table.recall
     for column in status_columns(staged.header):
-        _show(staged, column)
-        rows = step(staged.db, "extract/status_values", header=column.name, most=MOST_VALUES + 2)
-        counts = {row["cell"]: row["rows"] for row in rows}
-        if not counts.pop(None, 0):  # with no blank, there is nothing to carry down
-            column = replace(column, reach="line")
-        if 0 < len(counts) <= MOST_VALUES and (found := _statuses(staged, column, counts, source)):
-            read[column] = found
+        counts = _counts(staged, column)
+        has_blanks = counts.pop(None, 0)  # with none, there is nothing to carry down
+        found = _statuses(staged, column, counts, source) if 0 < len(counts) <= MOST_VALUES else []
+        meanings = dict.fromkeys(counts, BOUGHT) | {s.value: s.meaning for s in found}
+        recall.decide("statuses", {(column.place, cell): m for cell, m in meanings.items()})
+        if found:
+            read[column if has_blanks else replace(column, reach="line")] = found
     return read
+
+
+def _counts(staged: Staged, column: StatusColumn) -> dict[Any, int]:
+    """The rows of each value, the commonest first. Empty if there are too many."""
+    _show(staged, column)
+    rows = step(staged.db, "extract/status_values", header=column.name, most=MOST_VALUES)
+    if staged.rows and not rows:
+        staged.table.recall.needs_all("a column that may be a status has too many values")
+    counts: Counter[str | None] = Counter()
+    for row in staged.table.recall.of_every_part(f"status {column.place}", rows):
+        counts[row["cell"]] += row["rows"]
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0] or "")))
 
 
 def mark_lines(staged: Staged, statuses: Statuses) -> None:
@@ -80,6 +93,7 @@ def carry_statuses(staged: Staged, statuses: Statuses) -> None:
     for column, values in statuses.items():
         barring = [{"cell": s.value, "meaning": s.meaning} for s in values if s.meaning != BOUGHT]
         if barring and column.reach != "line":
+            staged.table.recall.needs_all("a status may stand on only one of an order's rows")
             _show(staged, column)
             staged.db.register("barring", pa.Table.from_pylist(barring))
             step(staged.db, "extract/carry_statuses", reach=column.reach)
@@ -91,7 +105,9 @@ def _cell(column: StatusColumn) -> str:
 
 
 def _show(staged: Staged, column: StatusColumn) -> None:
-    staged.view("status_cells", cell=f"said({_cell(column)})", written=f"text{column.place}")
+    staged.view_by_part(
+        "status_cells", cell=f"said({_cell(column)})", written=f"text{column.place}"
+    )
 
 
 def _statuses(

@@ -1,0 +1,1 @@
+delete from kept.lines where file in (select unnest($files::integer[]));

@@ -1,0 +1,1 @@
+select max(day) as day from all_lines where file = $file and day <= $today;

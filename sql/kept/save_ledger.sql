@@ -1,0 +1,3 @@
+delete from kept.ledger;
+
+insert into kept.ledger values ($ledger);

@@ -1,0 +1,1 @@
+select row from kept.lines where store is not null limit 1;
