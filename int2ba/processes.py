@@ -47,7 +47,7 @@ class Children:
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
-                preexec_fn=_stop_with_parent if sys.platform == "linux" else None,
+                preexec_fn=stop_with_parent,
             )
         return self._running[log]
 
@@ -88,5 +88,11 @@ def supervised() -> Iterator[Children]:
         children.stop()
 
 
-def _stop_with_parent() -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+def stop_with_parent() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+def import_path() -> str:
+    """With another HOME and folder, a child would miss a `pip install --user` or a checkout."""
+    return os.pathsep.join(str(Path(place).absolute()) for place in sys.path)

@@ -36,7 +36,7 @@ def run_demo(folder: Path) -> None:
             rows.write_parquet(str(files[name]))
         # Not load_settings(): a user's own settings must not steer the demo.
         settings = Settings(home=folder, source=Source.model_validate(files))
-        run = run_job(settings, RunRequest(as_of=AS_OF))
+        run = run_job(settings, RunRequest(as_of=AS_OF), is_one_off=True)
 
     home = Home(settings.home)
     command = "int2ba" if shutil.which("int2ba") else str(Path(sys.executable).with_name("int2ba"))

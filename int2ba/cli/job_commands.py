@@ -74,7 +74,7 @@ def run(
         deploy=deploy,
         asked_training=train,
     )
-    run_job(settings, request)
+    run_job(settings, request, is_one_off=True)
 
 
 @app.command()

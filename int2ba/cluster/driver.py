@@ -1,18 +1,19 @@
 """The process that joins or starts Ray and does one job. Only `launch` may run it."""
 
 import os
+import pickle
 import socket
 import sys
+from pathlib import Path
 
 import ray
 
-from int2ba.cluster.jobs import Job, Planning, noting_faults
-from int2ba.cluster.planning import plan
-from int2ba.cluster.training import train
+from int2ba.cluster.jobs import Job, Sharded, needs_gpu, noting_faults
+from int2ba.cluster.sharding import carry_out
 from int2ba.errors import ClusterError, Int2BaError
 from int2ba.garbage import collect_seldom
 
-OBJECT_MEMORY = 150 << 20  # bytes for each worker; only a few shards of plans pass through it
+OBJECT_MEMORY = 300 << 20  # bytes for each worker; only a few shards pass through it at once
 
 
 def start(job: Job, unanswered: socket.socket) -> None:
@@ -35,7 +36,7 @@ def start(job: Job, unanswered: socket.socket) -> None:
 
 def wait_for_room(job: Job) -> None:
     """Ray itself would wait for ever, and the run would keep later nights out of the home."""
-    each = {"CPU": 1.0} | ({"GPU": 1.0} if job.work.device == "cuda" else {})
+    each = {"CPU": 1.0} | ({"GPU": 1.0} if needs_gpu(job.work) else {})
     room = ray.util.placement_group([each] * job.ray.workers)
     found = room.wait(job.patience)
     ray.util.remove_placement_group(room)
@@ -47,14 +48,16 @@ def wait_for_room(job: Job) -> None:
 
 
 def main(job: Job) -> None:
-    with noting_faults(job.folder), socket.socket() as unanswered:
+    with noting_faults(job.target), socket.socket() as unanswered:
         try:
             start(job, unanswered)
             wait_for_room(job)
-            if isinstance(job.work, Planning):
-                plan(job.work, job.ray.workers, job.folder)
+            if isinstance(job.work, Sharded):
+                carry_out(job, job.work)
             else:
-                train(job.work, job.ray.workers, job.folder)
+                from int2ba.cluster.training import train
+
+                train(job.work, job.ray.workers, job.target)
         except Int2BaError:
             raise
         except Exception as error:
@@ -68,4 +71,4 @@ def main(job: Job) -> None:
 
 if __name__ == "__main__":
     collect_seldom()
-    main(Job.model_validate_json(sys.argv[1]))
+    main(pickle.loads(Path(sys.argv[1]).read_bytes()))

@@ -5,28 +5,52 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-
-from pydantic import BaseModel
+from typing import TYPE_CHECKING, Union
 
 from int2ba import errors
 from int2ba.errors import Int2BaError
-from int2ba.models.training_job import Training
 from int2ba.settings import Ray
+from int2ba.store.records import Run
+
+if TYPE_CHECKING:  # only training and planning load PyTorch
+    from int2ba.models.training_job import Training
 
 FAULT = "fault.json"
 
 
 @dataclass(frozen=True)
+class Grouping:
+    database: Path  # a copy of the extract
+    lines: Path
+
+
+@dataclass(frozen=True)
 class Planning:
     home: Path
-    run_id: str
+    run: Run  # with its week's calibration
+    outlook: Path
     device: str
 
 
-class Job(BaseModel):
+@dataclass(frozen=True)
+class Tabling:
+    home: Path
+    run_id: str
+
+
+Sharded = Grouping | Planning | Tabling
+Work = Union["Training", Sharded]
+
+
+def needs_gpu(work: Work) -> bool:
+    return getattr(work, "device", None) == "cuda"
+
+
+@dataclass(frozen=True)
+class Job:
     ray: Ray
-    work: Training | Planning
-    folder: Path  # to be made, with the result
+    work: Work
+    target: Path  # to be made, with the result
     scratch: Path
     patience: float  # seconds to wait for the cluster to have room
 

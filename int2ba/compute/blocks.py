@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,8 @@ SHARDS_AT_ONCE = min(os.cpu_count() or 1, 4)  # more would only wait on memory
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+# Has each job done by other processes, which were told the work beforehand. Results come in order.
+Spread = Callable[[Iterable[Any]], Iterator[Any]]
 
 
 def blocks(count: int, size: int = BLOCK) -> list[slice]:

@@ -78,9 +78,15 @@ class Baskets(NamedTuple):
         return ((customers, self.shard(customers)) for customers in in_turn(self.shards()))
 
     def of_customers(self, customers: Ints) -> "Baskets":
-        """A copy with only these customers, in this order."""
-        start, baskets = spans(self.start[customers], self.start[customers + 1])
-        return _copied(self, baskets)._replace(start=start)
+        """A copy with only these customers, who must be in ascending order."""
+        return self.joined(self.shards_of(customers))
+
+    def shards_of(self, customers: Ints) -> Iterator["Baskets"]:
+        """The same, a shard at a time."""
+        cuts = customers.searchsorted([rows.stop for rows in self.shards()[:-1]])
+        for some in in_turn(np.split(customers, cuts)):
+            start, baskets = spans(self.start[some], self.start[some + 1])
+            yield _copied(self, baskets)._replace(start=start)
 
     def only(self, kept: Flags) -> "Baskets":
         """The same customers, with only the baskets where `kept`."""
@@ -94,31 +100,86 @@ class Baskets(NamedTuple):
     def sizes(self, baskets: Ints) -> Ints:
         return self.line_start[baskets + 1] - self.line_start[baskets]
 
-    def amounts(self) -> Floats:
-        """(baskets,) what was paid, as far as it is known."""
-        return _amounts(self)
+    def amounts(self, largest: float = np.inf) -> Floats:
+        """(baskets,) what was paid, as far as it is known; 0 for one with more lines."""
+        paid = np.empty(len(self.day))
+        for customers, shard in self.by_shard():
+            paid[self.start[customers.start] : self.start[customers.stop]] = _amounts(shard) * (
+                np.diff(shard.line_start) <= largest
+            )
+        return paid
 
     def ordinary(self, baskets: Ints) -> Ints:
         """These, less any as outsize as a test order of the whole catalogue. Such a basket stays in
         its customer's history, but says nothing about what sells, and nothing learns from it."""
-        return baskets[self.sizes(baskets) <= self.largest_ordinary()] if len(baskets) else baskets
+        return baskets[self.sizes(baskets) <= self.largest_ordinary()]
 
     def largest_ordinary(self) -> int:
         sample = np.arange(0, len(self.day), len(self.day) // 10_000 + 1)
+        if not len(sample):
+            return NEVER_OUTSIZE
         large = np.sort(self.sizes(sample))[99 * (len(sample) - 1) // 100]
         return max(NEVER_OUTSIZE, OUTSIZE_TIMES * int(large))
 
-    def returning(self, first_day: int, last_day: int) -> Ints:
+    def returning(self, first_day: int, last_day: int, among: Ints | None = None) -> Ints:
         """The ordinary baskets of these days, both included, but for each customer's first."""
-        chosen = (self.day >= first_day) & (self.day <= last_day)
-        chosen[self.start[:-1][np.diff(self.start) > 0]] = False
-        return self.ordinary(np.flatnonzero(chosen))
+        counts = self.by_day(first_day, last_day).returning
+        if among is not None:
+            counts = counts * np.isin(np.arange(first_day, last_day + 1), among)
+        return _returning(self, first_day, counts, self.largest_ordinary())
+
+    def by_day(self, first_day: int, last_day: int) -> "DayCounts":
+        days = max(last_day - first_day + 1, 0)
+        return _by_day(self, first_day, days, self.largest_ordinary())
 
     def owners(self, baskets: Ints) -> Ints:
         return np.searchsorted(self.start, baskets, side="right") - 1
 
     def next_visits(self, customers: Ints) -> "Visits":
         return Visits(customers, self.start[customers], self.start[customers + 1])
+
+
+class DayCounts(NamedTuple):
+    """Of the ordinary baskets, for each of some days in a row."""
+
+    returning: Ints  # baskets other than a customer's first
+    lines: Ints
+
+
+@compiled
+def _by_day(baskets: Baskets, first_day: int, days: int, largest: int) -> DayCounts:
+    returning, lines = np.zeros(days, np.int64), np.zeros(days, np.int64)
+    for customer in range(len(baskets.start) - 1):
+        first = baskets.start[customer]
+        for basket in range(baskets.start[customer + 1] - 1, first - 1, -1):
+            day = baskets.day[basket] - first_day
+            if day < 0:
+                break
+            size = baskets.line_start[basket + 1] - baskets.line_start[basket]
+            if day < days and size <= largest:
+                returning[day] += basket > first
+                lines[day] += size
+    return DayCounts(returning, lines)
+
+
+@compiled
+def _returning(baskets: Baskets, first_day: int, counts: Ints, largest: int) -> Ints:
+    """Those of the days that have a count."""
+    left = counts.sum()
+    found = np.empty(left, np.int64)
+    for customer in range(len(baskets.start) - 2, -1, -1):
+        for basket in range(baskets.start[customer + 1] - 1, baskets.start[customer], -1):
+            day = baskets.day[basket] - first_day
+            if day < 0:
+                break
+            if (
+                day < len(counts)
+                and counts[day]
+                and (baskets.line_start[basket + 1] - baskets.line_start[basket] <= largest)
+            ):
+                left -= 1
+                found[left] = basket
+    return found
 
 
 @compiled

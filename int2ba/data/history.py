@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 
 from int2ba.compute.arrays import Flags, Ints
-from int2ba.compute.blocks import in_turn
 from int2ba.compute.storage import map_arrays, map_table, reading, save_table
 from int2ba.data.baskets import Baskets
 from int2ba.data.catalogue import Catalogue
@@ -110,12 +109,8 @@ class History:
     def save(self, folder: Path, customers: Ints | None = None) -> None:
         """With only these customers, in ascending order."""
         chosen = np.arange(len(self.customers)) if customers is None else customers
-        cuts = [rows.stop for rows in self.baskets.shards()[:-1]]
-        shards = map(
-            self.baskets.of_customers, in_turn(np.split(chosen, chosen.searchsorted(cuts)))
-        )
         folder.mkdir(parents=True)
-        Baskets.joined(shards, folder / BASKETS)
+        Baskets.joined(self.baskets.shards_of(chosen), folder / BASKETS)
         self.around(folder, Vocabulary(self.customers.ids.take(chosen)), self.catalogue)
 
     @classmethod

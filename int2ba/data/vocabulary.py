@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from int2ba.compute.arrays import Ints
 
+FEW = 4  # times fewer values than ids
+
 
 class Vocabulary:
     """Distinct ids in byte order. It can lie in a mapped file, so looking up builds no index."""
@@ -35,5 +37,10 @@ class Vocabulary:
 
     def encode(self, values: pa.Array | pa.ChunkedArray) -> Ints:
         """The position of each value, or -1."""
-        found = pc.index_in(values.cast(pa.large_string()), self.ids).fill_null(-1)
-        return np.array(found, np.int32)
+        values = values.cast(pa.large_string())
+        if FEW * len(values) > len(self) or not len(values):
+            return np.array(pc.index_in(values, self.ids).fill_null(-1), np.int32)
+        # Arrow indexes its second argument, which for millions of ids is slow and large.
+        among = np.flatnonzero(pc.is_in(self.ids, values))
+        found = pc.index_in(values, self.ids.take(among)).fill_null(-1)
+        return np.append(among, -1).astype(np.int32)[np.array(found)]

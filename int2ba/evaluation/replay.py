@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from int2ba.compute.arrays import Flags, Floats
-from int2ba.compute.blocks import blocks
+from int2ba.compute.blocks import blocks, in_turn
 from int2ba.compute.cores import in_parallel
 from int2ba.data.history import History
 from int2ba.data.targets import Targets
@@ -58,7 +58,7 @@ def replay_together(
             of_day = np.flatnonzero(targets.day == day)
             if len(of_day) and id(model) not in rankers:
                 rankers[id(model)] = Ranker(model, history, day, stock)
-            for block in blocks(len(of_day)):
+            for block in in_turn(blocks(len(of_day))):
                 rows = of_day[block]
                 ranked.item[rows], ranked.score[rows] = rankers[id(model)].rank(
                     targets.queries.take(rows), k

@@ -37,11 +37,17 @@ def everyones_bags(history: History, today: int) -> Bags:
         return int(visitors * len(baskets.item) / len(baskets.day))
 
     reach = LONG_REACH if lines(LONG_REACH) < MOST_LINES else REACH
-    step = lines(reach) // MOST_LINES + 1
-    visits = Queries.of_customers(baskets, np.arange(0, len(history.customers), step), today).visits
+    if (step := lines(reach) // MOST_LINES + 1) > 1:
+        baskets = history.shared(_every_so_many, step)
+    visits = Queries.of_customers(baskets, np.arange(len(baskets.start) - 1), today).visits
     active = (visits.end > visits.first) & (baskets.day[visits.end - 1] >= today - reach)
-    visits = visits.take(np.flatnonzero(active))
-    return bags_of(baskets, visits, today, len(history.items), baskets.largest_ordinary())
+    visits, largest = visits.take(np.flatnonzero(active)), history.baskets.largest_ordinary()
+    return bags_of(baskets, visits, today, len(history.items), largest)
+
+
+def _every_so_many(history: History, step: int) -> Baskets:
+    """Those customers' baskets, side by side. Many days then read them, and not the whole file."""
+    return history.baskets.of_customers(np.arange(0, len(history.customers), step))
 
 
 @compiled

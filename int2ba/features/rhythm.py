@@ -53,9 +53,12 @@ class Clock(NamedTuple):
     @classmethod
     def of(cls, baskets: Baskets, days: OpenDays) -> Self:
         past = days.past_in_full
-        tick = np.maximum(np.searchsorted(past, baskets.day, side="right") - 1, 0)
+        first = int(baskets.day.min(initial=days.today))
+        day = np.arange(first, baskets.day.max(initial=first) + 1)
+        tick = np.maximum(np.searchsorted(past, day, side="right") - 1, 0).astype(np.int32)
+        tick[day >= days.today] = len(past) + LONGEST_WAIT  # not known yet
         return cls(
-            np.where(baskets.day < days.today, tick, len(past) + LONGEST_WAIT),  # not known yet
+            tick[baskets.day - first],
             past,
             np.append(past, np.resize(days.coming(LONGEST_WAIT + 1), HORIZON)) % 7,
             int(days.open_weekdays.sum()),

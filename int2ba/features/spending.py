@@ -26,26 +26,33 @@ class Spending(NamedTuple):
 
 def amounts_to_go_by(baskets: Baskets) -> Floats:
     """(baskets,) An outsize one, such as a test order, says nothing of what they will spend."""
-    return baskets.amounts() * (np.diff(baskets.line_start) <= baskets.largest_ordinary())
+    return baskets.amounts(baskets.largest_ordinary())
 
 
 @compiled
 def spending(
-    baskets: Baskets, tick: Ints, paid: Floats, customers: Ints, days: Ints, ahead: Ints
+    baskets: Baskets,
+    tick: Ints,
+    paid: Floats,
+    unit: float,
+    customers: Ints,
+    days: Ints,
+    ahead: Ints,
 ) -> Spending:
-    """`paid` is (baskets,), in units of the shop's middling amount."""
+    """`paid` is (baskets,). The results are in units of the shop's middling amount."""
     usual, latest, visits, spend = np.zeros((4, len(customers)), np.float32)
     for n, customer in enumerate(customers):
         total = weights = 0.0
         last_tick = tick[baskets.start[customer]]
         for basket in range(baskets.start[customer], baskets.start[customer + 1]):
+            amount = paid[basket] / unit
             if tick[basket] < days[n]:
                 faded = np.exp2((last_tick - tick[basket]) / HALF_LIFE)
-                total, weights = faded * total + paid[basket], faded * weights + 1
-                latest[n], last_tick = paid[basket], tick[basket]
+                total, weights = faded * total + amount, faded * weights + 1
+                latest[n], last_tick = amount, tick[basket]
             elif tick[basket] < days[n] + ahead[n]:
                 visits[n] += 1
-                spend[n] += paid[basket]
+                spend[n] += amount
         usual[n] = (total + IMAGINED) / (weights + IMAGINED)
     return Spending(usual, latest, visits, spend)
 

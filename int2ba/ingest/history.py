@@ -1,12 +1,13 @@
 """Groups the settled lines into a history's baskets, a shard of customers at a time."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from int2ba.compute.arrays import offsets
-from int2ba.compute.blocks import in_threads, shards
+from int2ba.compute.blocks import Spread, in_threads, shards
 from int2ba.data.baskets import Baskets
 from int2ba.data.catalogue import Catalogue
 from int2ba.data.days import day_date
@@ -64,9 +65,9 @@ class Grouper:
         return baskets
 
 
-def group_baskets(db: Connection, folder: Path) -> None:
+def group_baskets(db: Connection, folder: Path, spread: Spread | None = None) -> None:
     grouper = Grouper(db)
-    Baskets.joined(in_threads(grouper, grouper.shards()), folder)
+    Baskets.joined((spread or partial(in_threads, grouper))(grouper.shards()), folder)
 
 
 def table_purchases(db: Connection) -> None:

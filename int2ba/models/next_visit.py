@@ -4,6 +4,7 @@ The days within HORIZON have a chance of their own; later days get the mean of t
 """
 
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from int2ba.data.open_days import OpenDays
 from int2ba.data.queries import WEEK
 from int2ba.data.targets import Targets
 from int2ba.features.rhythm import BY_DAY, FEATURES, HORIZON, LONGEST_WAIT, Clock, rhythms
+from int2ba.features.spending import amounts_to_go_by
 from int2ba.training.loop import falling, train_loop
 
 EXAMPLES = 50_000
@@ -67,6 +69,10 @@ class NextVisits:
             torch.manual_seed(seed)
             self._net = Hazards()
         _learn(self._net, baskets, self.clock, np.random.default_rng(seed))
+
+    @cached_property
+    def paid(self) -> Floats:
+        return amounts_to_go_by(self.baskets)
 
     def outlook(self, customers: Ints | None = None) -> Outlook:
         """From today, for those who have been here before. By default everyone has."""

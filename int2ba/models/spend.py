@@ -11,7 +11,7 @@ from int2ba.compute.arrays import Floats, Ints
 from int2ba.compute.blocks import blocks
 from int2ba.compute.cores import in_parallel
 from int2ba.features.rhythm import FEATURES, rhythms
-from int2ba.features.spending import Spending, amounts_to_go_by, spending
+from int2ba.features.spending import Spending, spending
 from int2ba.models import next_visit
 from int2ba.models.next_visit import OWN_RATE, NextVisits, past_days
 from int2ba.training.loop import falling, train_loop
@@ -19,6 +19,7 @@ from int2ba.training.loop import falling, train_loop
 DAYS, WEEKS = 28, 4
 BATCH, RATE, FEWEST_STEPS = 1024, 0.03, 80
 LEVEL_HALF_LIFE, IMAGINED_VISITS = 10, 30  # open days
+MOST_FOR_A_MEDIAN = 1_000_000  # baskets
 MOST_OVER_USUAL = 10  # so that one freak order teaches nothing
 
 
@@ -48,15 +49,17 @@ class Rates(nn.Module):
 
 def expected(visits: NextVisits, seed: int = 0, customers: Ints | None = None) -> Expected:
     """For those who have been here before. By default everyone has."""
-    baskets, clock, paid = visits.baskets, visits.clock, amounts_to_go_by(visits.baskets)
+    baskets, clock, paid = visits.baskets, visits.clock, visits.paid
     asked = np.arange(len(baskets.start) - 1) if customers is None else customers
-    priced = paid[(paid > 0) & (clock.tick < clock.today)]
+    some = slice(None, None, len(paid) // MOST_FOR_A_MEDIAN + 1)
+    priced = paid[some][(paid[some] > 0) & (clock.tick[some] < clock.today)]
     middling = float(np.median(priced)) if len(priced) else np.nan
-    paid = np.nan_to_num(paid / middling)
 
     def described(customer: Ints, day: Ints, ahead: Ints) -> tuple[Tensor, Spending]:
         rhythm = rhythms(baskets, clock, customer, day)[0][:, : len(FEATURES)]
-        spent = spending(baskets, clock.tick, paid, customer, day, ahead)
+        spent = spending(
+            baskets, clock.tick, paid, middling if len(priced) else np.inf, customer, day, ahead
+        )
         amounts = np.log(spent.usual), np.log(spent.latest / spent.usual + np.float32(0.1))
         return torch.from_numpy(np.column_stack([rhythm, *amounts])), spent
 

@@ -1,40 +1,45 @@
 """Plans for every customer of a release, into a folder."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from int2ba.compute.arrays import Ints
-from int2ba.planning.planner import BasketPlanner
-from int2ba.planning.plans import RANKS
+from int2ba.compute.blocks import Spread, blocks
+from int2ba.compute.cores import in_parallel
+from int2ba.planning.plans import RANKS, Plans
 from int2ba.store.home import RunFolder
 from int2ba.store.plans import StoredPlans, save_plans
-from int2ba.store.records import Warn, required
+from int2ba.store.records import Warn
 from int2ba.store.release import Release
 from int2ba.terminal import progress
 
 
-def plan_baskets(release: Release, folder: RunFolder) -> None:
-    """The shop's own next baskets, and the lists that are drawn from them."""
-    for name in release.basket_lists():
-        title = f"Planning the list {name}" if name else "Planning baskets"
-        _plan_everyone(release.planner(name), folder.plans_of(name), title)
+class BlockPlanner:
+    """Makes every list for a block of customers. Several threads may use it at once."""
+
+    def __init__(self, release: Release) -> None:
+        names = (None, *release.lists)
+        self._planners = [
+            (release.planner(name), release.week.top if release.is_due(name) else RANKS)
+            for name in names
+        ]
+        if release.has_week:
+            self._planners.append((release.week_planner(release.rules()), release.week.top))
+
+    def __call__(self, block: slice) -> list[Plans]:
+        customers = np.arange(block.start, block.stop)
+        return [planner.plan(planner.about(customers), k) for planner, k in self._planners]
 
 
-def plan_weeks(release: Release, folder: RunFolder) -> None:
-    """What is due, and the lists that are drawn from that."""
-    if week := required(release.run.planned).week:
-        planner = release.week_planner(release.rules())
-        _plan_everyone(planner, folder.due, "Planning what is due", week.top)
-    for name in filter(release.is_due, release.lists):
-        title = f"Planning the list {name}"
-        _plan_everyone(release.planner(name), folder.plans_of(name), title, release.week.top)
-
-
-def _plan_everyone(planner: BasketPlanner, folder: Path, title: str, k: int = RANKS) -> None:
-    everyone = np.arange(len(planner.history.customers))
-    steps = len(everyone[:: planner.block])
-    save_plans(folder, progress(planner.plan_customers(everyone, k), title, steps))
+def plan_everyone(release: Release, folder: RunFolder, spread: Spread | None = None) -> None:
+    """The shop's own next baskets, each named list, and what is due."""
+    customers = len(release.history.customers)
+    jobs = blocks(customers, release.model.block(customers))
+    places = [*map(folder.plans_of, (None, *release.lists)), *[folder.due] * release.has_week]
+    planned = (spread or partial(in_parallel, BlockPlanner(release)))(jobs)
+    save_plans(places, progress(planned, "Planning", len(jobs)))
 
 
 def basket_sizes(plans: Path, customers: int) -> Ints:

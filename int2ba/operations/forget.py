@@ -202,7 +202,7 @@ def _copy_without(users: pa.Array, old: Kept, new: RunFolder) -> None:
         return part.take(np.flatnonzero(stays[first : first + len(part.size)]))
 
     for place, plans in old.all_plans().items():
-        save_plans(new.path / place, (rest(*part) for part in plans), blocks_in_a_part=1)
+        save_plans([new.path / place], ([rest(*part)] for part in plans))
     save_table(new.outlook, map_table(old.folder.outlook).filter(stays))
     shutil.copyfile(old.folder.item_intentions, new.item_intentions)
     if fresh := Fresh.load(old.folder.fresh):

@@ -14,7 +14,7 @@ from int2ba.data.catalogue import Catalogue
 from int2ba.data.history import History
 from int2ba.errors import Int2BaError
 from int2ba.ingest.rules import blocks_in
-from int2ba.operations.batch import basket_sizes, empty_plans, plan_baskets, plan_weeks
+from int2ba.operations.batch import basket_sizes, empty_plans, plan_everyone
 from int2ba.operations.forget import finish_forgetting_if_possible
 from int2ba.operations.switching import go_live
 from int2ba.planning.bars import NONE, Bars, less
@@ -132,12 +132,11 @@ def _keeping_bars(home: Home, live: Live, later: Kept, settings: Settings) -> Li
         rules.save(new.rules)
         bars.save(new.rules)
         save_lists(new.lists, lists)
-        plan_baskets(release := Release(home, old.run, folder=new), new)
+        plan_everyone(Release(home, old.run, folder=new, outlook=old.folder.outlook), new)
         sizes = basket_sizes(new.plans, len(history.customers))
         outlook = map_table(old.folder.outlook).drop_columns("basket_size")
         save_table(new.outlook, outlook.append_column("basket_size", [sizes]))
         shutil.copyfile(old.folder.item_intentions, new.item_intentions)
-        plan_weeks(release, new)
         if old.folder.awaited.exists():
             shutil.copyfile(old.folder.awaited, new.awaited)
         empty = empty_plans(sizes, warnings := Warnings())

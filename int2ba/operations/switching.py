@@ -11,14 +11,16 @@ from int2ba.store.records import Live, Warn, now
 log = logging.getLogger(__name__)
 
 
-def go_live(home: Home, live: Live, warn: Warn = log.warning) -> None:
+def go_live(
+    home: Home, live: Live, warn: Warn = log.warning, begin: results.Begin | None = None
+) -> None:
     """Switches the home to the last of `live`'s releases."""
     from int2ba.report.page import write_report  # late: a deploy needs no compiled code
 
     if live.releases[-1:] != home.live().releases[-1:]:
         live = live.changed(changed_at=now())
     records = {run.id: live.applied_to(run) for run in home.runs()}
-    live = results.build(home, live, records[live.releases[-1]], list(records.values()))
+    live = results.build(home, live, records[live.releases[-1]], list(records.values()), begin)
     remove(home.report)  # better none than one that outlives what it shows
     results.swap_in(home, live, warn)
     home.save(records.get(live.undone or "") or records[live.releases[-1]])

@@ -1,6 +1,8 @@
 """Reads the shop's files into clean purchases, and fixes the day that the run plans for."""
 
 import logging
+import shutil
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -8,10 +10,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from int2ba.atomic import building
+from int2ba.cluster.jobs import Grouping
+from int2ba.cluster.launch import on_ray
 from int2ba.data.history import BASKETS, History
 from int2ba.database import Connection, step
 from int2ba.errors import Int2BaError
 from int2ba.ingest.history import catalogue_in, customers_in, group_baskets, table_purchases
+from int2ba.ingest.kept.file import attach
 from int2ba.ingest.rules import rules_for
 from int2ba.ingest.settling import number_ids
 from int2ba.pipeline.keeping import with_kept_lines
@@ -58,7 +63,11 @@ def _extracted(
     if settings.checks.folder and (settings.checks.folder / "purchases.json").exists():
         table_purchases(db)
     with building(folder.history) as made:
-        history = make_history(db, settings, made)
+        history = make_history(
+            db,
+            made,
+            partial(_group_on_ray, settings, run) if settings.ray.workers else group_baskets,
+        )
         night = measure_night(db, settings, run, as_of, history, published, warn)
         rules = made / folder.rules.name
         rules_for(history, settings.rules, night.bars).save(rules)
@@ -90,10 +99,22 @@ def make_tables(
     return Extracted(**step(db, "extract/summary")[0], purchases=0, accepted=accepted)
 
 
-def make_history(db: Connection, settings: Settings, folder: Path) -> History:
+def make_history(
+    db: Connection, folder: Path, group: Callable[[Connection, Path], None] = group_baskets
+) -> History:
     folder.mkdir()
-    group_baskets(db, folder / BASKETS)
+    group(db, folder / BASKETS)
     return History.around(folder, customers_in(db), catalogue_in(db))
+
+
+def _group_on_ray(settings: Settings, run: Run, db: Connection, folder: Path) -> None:
+    """DuckDB lets several processes read a file only while none may write it."""
+    home = Home(settings.home)
+    lines, copy = home.lines_of(run), folder.parent.with_name("shared.duckdb")
+    [extract] = step(db, "extract/share")
+    shutil.copyfile(extract["path"], copy)
+    on_ray(settings.ray, Grouping(copy, lines), folder, home.ray_log)
+    attach(db, lines, read_only=True)
 
 
 def _day_to_plan(db: Connection, settings: Settings, run: Run, published: date | None) -> date:

@@ -6,13 +6,17 @@ in its own process, so between two stages its run keeps the home by a short leas
 
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
+from functools import partial
+from importlib import import_module
 from typing import NamedTuple
 
 from int2ba.atomic import write_text
 from int2ba.errors import BusyError, Int2BaError, UsageError
+from int2ba.ingest.checks.apart import runner_apart
+from int2ba.ingest.checks.suites import run_suites
 from int2ba.pipeline.stages import STAGES, perform
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Change, Settings
@@ -50,13 +54,16 @@ class Trial(NamedTuple):
     run: Run
 
 
-def run_job(settings: Settings, request: RunRequest) -> Run:
+def run_job(settings: Settings, request: RunRequest, is_one_off: bool = False) -> Run:
+    """A process that `is_one_off` has no use for Great Expectations afterwards."""
     home = home_for(settings)
-    with home.locked(REFRESH_WRITES):
+    load_training = partial(import_module, "int2ba.pipeline.train")
+    checks = runner_apart(load_training) if is_one_off else nullcontext(run_suites)
+    with checks as runner, home.locked(REFRESH_WRITES):
         run = _begin(home, settings, request)
         try:
             for stage in STAGES if request.deploy else STAGES[:-1]:
-                run = perform(stage, home, settings, run)
+                run = perform(stage, home, settings, run, runner)
         except BaseException:
             with suppress(OSError):
                 prune(home)

@@ -9,16 +9,15 @@ import pyarrow as pa
 from int2ba.atomic import building
 from int2ba.cluster.jobs import Planning
 from int2ba.cluster.launch import on_ray
-from int2ba.compute.arrays import Ints
 from int2ba.compute.storage import save_table
 from int2ba.data.days import NamedDays
 from int2ba.data.history import History
 from int2ba.data.open_days import OpenDays
 from int2ba.evaluation.week import week_calibration
-from int2ba.features.spending import amounts_to_go_by, lapses
+from int2ba.features.spending import lapses
 from int2ba.models.next_visit import NextVisits
 from int2ba.models.spend import expected
-from int2ba.operations.batch import basket_sizes, empty_plans, plan_baskets, plan_weeks
+from int2ba.operations.batch import basket_sizes, empty_plans, plan_everyone
 from int2ba.planning.planner import intentions_of
 from int2ba.settings import Settings
 from int2ba.store.home import Home, RunFolder
@@ -31,36 +30,36 @@ log = logging.getLogger(__name__)
 
 def plan(settings: Settings, run: Run, warn: Warn) -> Planned:
     home = Home(settings.home)
-    release = Release(home, run, settings.device)
-    history = release.history
-    days = history.sales.open_days(run.day, NamedDays(settings.closed_days))
-    with building(release.folder.plans) as made:
-        folder = RunFolder(made.parent)
+    with building(home.folder(run).plans) as made:
+        folder, outlook = RunFolder(made.parent), made.with_name("outlook.arrow")
+        release = Release(home, run, settings.device, outlook=outlook)
+        history = release.history
+        days = history.sales.open_days(run.day, NamedDays(settings.closed_days))
+        visits = NextVisits(history.baskets, days, settings.seed)
+        save_table(outlook, customers := _customers(history, visits, settings.seed))
+        calibration = week_calibration(release.model, history, run.day, visits)
+        planned = Planned(
+            empty_plans=0, week=Week(calibration=asdict(calibration), top=settings.due.top)
+        )
+        release = release.of(run.changed(planned=planned))
+        del visits
         if settings.ray.workers:
-            work = Planning(home.root, run.id, release.device.type)
+            work = Planning(home.root, release.run, outlook, release.device.type)
             on_ray(settings.ray, work, made, home.ray_log)
         else:
-            plan_baskets(release, folder)
+            plan_everyone(release, folder)
         sizes = basket_sizes(made, len(history.customers))
-        visits = NextVisits(history.baskets, days, settings.seed)
-        save_table(folder.outlook, customers := _customers(history, visits, sizes, settings.seed))
+        save_table(folder.outlook, customers.append_column("basket_size", [sizes]))
         save_table(folder.item_intentions, _items(release, days))
-
-        calibration = week_calibration(release.model, history, run.day, visits)
-        week = Week(calibration=asdict(calibration), top=settings.due.top)
-        planned = Planned(empty_plans=empty_plans(sizes, warn), week=week)
-        release.run = run.changed(planned=planned)
-        release.visit_chance = np.array(customers["within_week"])
-        plan_weeks(release, folder)
     log.info(
         f"Planned the baskets of {len(sizes):,} customers with {release.chosen.model_version}."
     )
-    return planned
+    return planned.changed(empty_plans=empty_plans(sizes, warn))
 
 
-def _customers(history: History, visits: NextVisits, sizes: Ints, seed: int) -> pa.Table:
+def _customers(history: History, visits: NextVisits, seed: int) -> pa.Table:
     baskets, coming = history.baskets, expected(visits, seed)
-    lapsing, usual = lapses(baskets, visits.clock, amounts_to_go_by(baskets))
+    lapsing, usual = lapses(baskets, visits.clock, visits.paid)
     return pa.table(
         {
             "user_id": history.customers.ids,
@@ -68,7 +67,6 @@ def _customers(history: History, visits: NextVisits, sizes: Ints, seed: int) -> 
             **coming._asdict(),
             "usual": np.where(np.isnan(coming.spend), np.nan, usual),
             "lapsing": lapsing,
-            "basket_size": sizes,
             "baskets": np.diff(baskets.start),
             "last_day": baskets.day[baskets.start[1:] - 1],
         }

@@ -1,7 +1,10 @@
 """Makes a run the live one: its model, its plans and `results.duckdb`, all at once."""
 
 import logging
+from pathlib import Path
 
+from int2ba.cluster.jobs import Tabling
+from int2ba.cluster.launch import on_ray
 from int2ba.operations.switching import go_live
 from int2ba.pipeline.accuracy import score_published
 from int2ba.pipeline.due_accuracy import score_due
@@ -31,7 +34,12 @@ def publish(settings: Settings, run: Run, warn: Warn) -> Published:
         warn("The settings no longer have a control group, so campaigns now reach everyone.")
     home.save(run.changed(published=result))  # the `accuracy` table is built from the records
     releases, held = [*whole, run.id][-KEPT_RELEASES:], live.held and not lifts_hold
-    go_live(home, live.changed(releases=releases, held=held, undone=None, rollback_key=None), warn)
+
+    def begin_on_ray(file: Path, *_: object) -> None:
+        on_ray(settings.ray, Tabling(home.root, run.id), file, home.ray_log)
+
+    after = live.changed(releases=releases, held=held, undone=None, rollback_key=None)
+    go_live(home, after, warn, begin_on_ray if settings.ray.workers else None)
     if live.held and lifts_hold:
         log.info("Training is no longer on hold.")
     log.info(f"Published the plans for {run.as_of} in {home.results}.")

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 
 from int2ba.errors import DamagedError
+from int2ba.ingest.checks.suites import Runner, run_suites
 from int2ba.settings import Settings
 from int2ba.signals import naming_the_stop
 from int2ba.store.home import Home
@@ -13,12 +14,14 @@ from int2ba.store.stage_results import ChecksFailedError
 STAGES = ("extract", "validate", "train", "gate", "plan", "publish", "deploy")
 
 
-def perform(stage: str, home: Home, settings: Settings, run: Run) -> Run:
+def perform(
+    stage: str, home: Home, settings: Settings, run: Run, runner: Runner = run_suites
+) -> Run:
     run = home.save(run.changed(status="running", stage=stage, error=None))
     warnings, started = Warnings(), time.perf_counter()
     try:
         with naming_the_stop():
-            run = _with_result_of(stage, settings, run, warnings)
+            run = _with_result_of(stage, settings, run, warnings, runner)
     except BaseException as error:
         run = run.changed(status="failed", error=str(error) or type(error).__name__)
         if isinstance(error, ChecksFailedError):
@@ -31,7 +34,7 @@ def perform(stage: str, home: Home, settings: Settings, run: Run) -> Run:
     return home.save(run.changed(stage=None, seconds=seconds).warned(warnings))
 
 
-def _with_result_of(stage: str, settings: Settings, run: Run, warn: Warn) -> Run:
+def _with_result_of(stage: str, settings: Settings, run: Run, warn: Warn, runner: Runner) -> Run:
     """Imported late: a scheduler's task loads PyTorch or Great Expectations only if it must."""
     match stage:
         case "extract":
@@ -41,7 +44,7 @@ def _with_result_of(stage: str, settings: Settings, run: Run, warn: Warn) -> Run
         case "validate":
             from int2ba.pipeline.validate import validate
 
-            return run.changed(validated=validate(settings, run, warn))
+            return run.changed(validated=validate(settings, run, warn, runner=runner))
         case "train":
             from int2ba.pipeline.train import train
 

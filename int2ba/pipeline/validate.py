@@ -4,8 +4,8 @@ import logging
 from collections.abc import Collection
 
 from int2ba.database import connect, step
-from int2ba.ingest.checks.suites import run_suites, suite_files
-from int2ba.ingest.kept import store
+from int2ba.ingest.checks.suites import Runner, Suites, run_suites, suite_files
+from int2ba.ingest.kept.file import attach
 from int2ba.ingest.quoting import masked
 from int2ba.settings import Change, Settings
 from int2ba.store.home import Home
@@ -15,12 +15,18 @@ from int2ba.store.stage_results import Check, ChecksFailedError, Extracted, Vali
 log = logging.getLogger(__name__)
 
 
-def validate(settings: Settings, run: Run, warn: Warn, advisory: Collection[str] = ()) -> Validated:
+def validate(
+    settings: Settings,
+    run: Run,
+    warn: Warn,
+    advisory: Collection[str] = (),
+    runner: Runner = run_suites,
+) -> Validated:
     """In the `advisory` suites, a change that a user could accept only warns."""
     home, found = Home(settings.home), required(run.extracted)
     database, lines = home.folder(run).extract, home.lines_of(run)
     with connect(database, read_only=True) as db:
-        store.attach(db, lines, read_only=True)
+        attach(db, lines, read_only=True)
         state = step(db, "validate/state")[0]
         unreadable = step(db, "validate/unreadable")[0]["cells"] if state["broken"] else None
         wording = db.table("wording").fetchall() if found.purchases else []
@@ -30,7 +36,7 @@ def validate(settings: Settings, run: Run, warn: Warn, advisory: Collection[str]
     elif not state["listed_items"]:
         del files["items"]
     changes: dict[str | None, Change | None] = {name: change for name, _, change in wording}
-    outcomes = list(run_suites(database, lines, files, {name: text for name, text, _ in wording}))
+    outcomes = runner(Suites(database, lines, files, {name: text for name, text, _ in wording}))
 
     checks, faults, warnings, accepted = [], [], [], dict(found.accepted)
     for outcome in outcomes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -66,13 +66,19 @@ class BasketPlanner:
             np.minimum(size, (ranked.item != NO_ITEM).sum(axis=1)).astype(np.int8),
         ).take(slice(None), k)
 
+    def about(self, customers: Ints) -> Queries:
+        """These customers of the history."""
+        ruled = self._ruled[customers] if len(self.rules.customers) else np.full_like(customers, -1)
+        queries = Queries.of_customers(self.history.baskets, customers, self.facts.today)
+        return replace(queries, excluded=self.rules.excluded(ruled))
+
     def queries(self, customers: Ints, size: int) -> Iterator[Queries]:
-        """About these customers of the history, so many at a time."""
-        baskets, rules = self.history.baskets, self.rules
-        ruled = rules.customers.encode(self.history.customers.ids.take(customers))
-        for rows in blocks(len(customers), size):
-            queries = Queries.of_customers(baskets, customers[rows], self.facts.today)
-            yield replace(queries, excluded=rules.excluded(ruled[rows]))
+        """So many at a time."""
+        return (self.about(customers[rows]) for rows in blocks(len(customers), size))
+
+    @cached_property
+    def _ruled(self) -> Ints:
+        return self.rules.customers.encode(self.history.customers.ids)
 
     def plan_customers(self, customers: Ints, k: int = RANKS) -> Iterator[Plans]:
         """Their plans, a block at a time, on all cores."""

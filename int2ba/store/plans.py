@@ -1,32 +1,32 @@
 """A night's plans on disk, in parts, so that neither writing nor reading holds them all."""
 
-from collections.abc import Iterable, Iterator
-from itertools import count, islice, starmap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from int2ba.compute.arrays import offsets
 from int2ba.compute.storage import map_arrays, reading, save_arrays
-from int2ba.data.bought import usual_quantities
-from int2ba.data.history import History
-from int2ba.planning.plans import NO_ITEM, Plans
+from int2ba.planning.plans import Plans
 
-BLOCKS_IN_A_PART = 32
+PART = 32_768  # customers, roughly
 
 
-def save_plans(
-    folder: Path, blocks: Iterable[Plans], blocks_in_a_part: int = BLOCKS_IN_A_PART
-) -> None:
-    """`blocks` cover the customers in order."""
-    folder.mkdir()
-    remaining = iter(blocks)
-    for number in count():
-        part = list(islice(remaining, blocks_in_a_part))
-        if not part:
-            return
-        save_arrays(folder / f"{number:06}", Plans.joined(part)._asdict())
+def save_plans(folders: Sequence[Path], blocks: Iterable[Sequence[Plans]]) -> None:
+    """`blocks` cover the customers in order, and each has plans for every folder."""
+    for folder in folders:
+        folder.mkdir()
+    held, customers, number = [], 0, count()
+    for block in chain(blocks, [None]):
+        if block:
+            held.append(block)
+            customers += len(block[0].size)
+        if held and (not block or customers >= PART):
+            name = f"{next(number):06}"
+            for folder, part in zip(folders, zip(*held, strict=True), strict=True):
+                save_arrays(folder / name, Plans.joined(part)._asdict())
+            held, customers = [], 0
 
 
 class StoredPlans:
@@ -38,30 +38,20 @@ class StoredPlans:
                 raise ValueError("a part is missing")
 
     def __iter__(self) -> Iterator[tuple[int, Plans]]:
-        """Each part, after the number of its first customer."""
-        return zip(self._first[:-1].tolist(), self._parts, strict=True)
+        return map(self.__getitem__, range(len(self)))
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __getitem__(self, number: int) -> tuple[int, Plans]:
+        """A part, after the number of its first customer."""
+        return int(self._first[number]), self._parts[number]
 
     def of(self, customers: np.ndarray) -> Plans:
         """The plans of one or more customers, who must be in ascending order."""
         cuts = np.searchsorted(customers, self._first)
         found = [
-            part.take(customers[low:high] - first)
-            for (first, part), low, high in zip(self, cuts[:-1], cuts[1:], strict=True)
-            if high > low
+            self._parts[n].take(customers[cuts[n] : cuts[n + 1]] - self._first[n])
+            for n in np.flatnonzero(np.diff(cuts))
         ]
         return Plans.joined(found)
-
-
-def plan_rows(plans: Path, known: History, with_quantities: bool = False) -> pa.RecordBatchReader:
-    """Every customer's plan as users see it, streamed a part at a time."""
-
-    def batch(first: int, part: Plans) -> pa.RecordBatch:
-        visit, columns = part.rows(known)
-        if with_quantities:
-            item = part.item[part.item != NO_ITEM]
-            columns["usual_quantity"] = usual_quantities(known.baskets, first + visit, item)
-        return pa.record_batch({"user_id": known.customers.ids.take(first + visit), **columns})
-
-    parts = list(StoredPlans(plans, len(known.customers)))
-    schema = batch(0, parts[0][1].take(slice(1))).schema
-    return pa.RecordBatchReader.from_batches(schema, starmap(batch, parts))

@@ -2,6 +2,7 @@
 
 from copy import copy
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -34,10 +35,16 @@ class Release:
     control: Control | None = None
 
     def __init__(
-        self, home: Home, run: Run, device: str = "cpu", folder: RunFolder | None = None
+        self,
+        home: Home,
+        run: Run,
+        device: str = "cpu",
+        folder: RunFolder | None = None,
+        outlook: Path | None = None,
     ) -> None:
-        """`folder` is for a copy of the run's files that is not live yet."""
+        """`folder` and `outlook` are for files that are not in their places yet."""
         self.folder = folder or home.folder(run)
+        self._outlook = outlook or self.folder.outlook
         self.run, self.chosen, self.device = run, required(run.chosen), choose_device(device)
         self.history = History.load(self.folder.history)
         self.model = load_version(home.model(self.chosen.model_version), self.device)
@@ -59,6 +66,12 @@ class Release:
         require_whole(home, (run := home.require_published()).id)
         return cls.answering(home, run)
 
+    def of(self, run: Run) -> Self:
+        """With a later state of the same run's record."""
+        newer = self.with_fresh(self.fresh)
+        newer.run = run
+        return newer
+
     def with_fresh(self, fresh: Fresh | None) -> Self:
         newer = copy(self)
         newer.fresh, newer._rules, newer._planners = fresh, {}, {}
@@ -71,7 +84,7 @@ class Release:
 
     @cached_property
     def visit_chance(self) -> Floats:
-        return np.array(map_table(self.folder.outlook)["within_week"], np.float32)
+        return np.array(map_table(self._outlook)["within_week"], np.float32)
 
     @cached_property
     def item_positions(self) -> dict[str, int]:
@@ -79,9 +92,6 @@ class Release:
 
     def is_due(self, name: str | None) -> bool:
         return name is not None and self.lists[name].is_due
-
-    def basket_lists(self) -> list[str | None]:
-        return [name for name in (None, *self.lists) if not self.is_due(name)]
 
     def rules(self, name: str | None = None) -> Rules:
         if name not in self._rules:
@@ -99,6 +109,10 @@ class Release:
             make = self._stranger_planner if key[1] else make
             self._planners[key] = make(self.rules(name))
         return self._planners[key]
+
+    @property
+    def has_week(self) -> bool:
+        return required(self.run.planned).week is not None
 
     @property
     def week(self) -> Week:

@@ -5,6 +5,7 @@ beside the real file, so what is still written to old results cannot be replayed
 also names the catalog after the real file, which is why that always has the link's name.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,20 +15,22 @@ from int2ba.atomic import building, remove, write_text
 from int2ba.compute.storage import digest
 from int2ba.database import new_database, step
 from int2ba.errors import BusyError, DamagedError
-from int2ba.store.home import LIVE, Home
+from int2ba.store.home import LIVE, Home, RunFolder
 from int2ba.store.reading import opened
 from int2ba.store.records import Live, Run, Warn, now, required
 
+Begin = Callable[[Path, RunFolder, Run], None]  # makes the file, with the plans' own tables
 
-def build(home: Home, live: Live, run: Run, runs: list[Run]) -> Live:
+
+def build(home: Home, live: Live, run: Run, runs: list[Run], begin: Begin | None = None) -> Live:
     """Writes the plans of `run`, and `runs`, to a new file. Returns `live`, pointing at it."""
-    from int2ba.store import control, tables  # late: `swap_in` needs no compiled code
+    from int2ba.store import control, plan_tables, tables  # late: `swap_in` needs no compiled code
 
     made, new = home.folder(run, live), home.root / "results" / "new"
     with building(new) as folder:
         folder.mkdir()
+        (begin or plan_tables.begin_results)(folder / home.results.name, made, run)
         with new_database(folder / home.results.name) as db:
-            tables.add_plans(db, made, run)
             tables.add_items_and_customers(db, made, required(run.as_of), control.current(runs))
             tables.add_intentions(db, made)
             step(db, "publish/runs", records=[record.model_dump_json() for record in runs])

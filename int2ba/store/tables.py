@@ -10,13 +10,10 @@ from int2ba.data.days import day_number
 from int2ba.data.history import History
 from int2ba.database import Connection, step
 from int2ba.planning.bars import Bars
-from int2ba.planning.lists import load_lists
 from int2ba.planning.purposes import main_intentions
 from int2ba.planning.rules import Rules
 from int2ba.store.control import in_control
 from int2ba.store.home import RunFolder
-from int2ba.store.plans import plan_rows
-from int2ba.store.records import Run, required
 from int2ba.store.stage_results import Control
 
 SPEND = {
@@ -25,20 +22,6 @@ SPEND = {
     "usual": pa.float64(),
     "lapsing": pa.bool_(),
 }
-
-
-def add_plans(db: Connection, folder: RunFolder, run: Run) -> None:
-    """The tables `next_baskets`, `lists` and `due`."""
-    history, chosen = History.load(folder.history), required(run.chosen)
-    made = {"as_of": run.as_of, "source": chosen.source, "version": chosen.model_version}
-    db.register("planned", plan_rows(folder.plans, history))
-    step(db, "publish/next_baskets", **made)
-    for name in load_lists(folder.lists):
-        db.register("planned", plan_rows(folder.plans_of(name), history))
-        step(db, "publish/add_list", list=name, **made)
-    if required(run.planned).week:
-        db.register("planned", plan_rows(folder.due, history, with_quantities=True))
-        step(db, "publish/add_due", as_of=run.as_of)
 
 
 def add_intentions(db: Connection, folder: RunFolder) -> None:
@@ -58,8 +41,12 @@ def add_items_and_customers(
     items = history.catalogue.table.append_column("intention", intention)
     db.register("catalogue", items.append_column("why_not_planned", why_not))
     step(db, "publish/items")
-    main = pa.LargeListArray.from_arrays(
-        *main_intentions(history.baskets, np.array(intention, np.int32))
+    numbers = np.array(intention, np.int32)
+    main = pa.chunked_array(
+        [
+            pa.LargeListArray.from_arrays(*main_intentions(shard, numbers))
+            for _, shard in history.baskets.by_shard()
+        ]
     )
     outlook = map_table(folder.outlook).append_column("intentions", main)
     for name in SPEND.keys() - outlook.column_names:  # as in a run of release 0.2.0

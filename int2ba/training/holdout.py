@@ -12,11 +12,17 @@ MOST_JUDGED = 10_000
 
 
 def last_training_day(history: History, today: int) -> int:
-    days = np.sort(history.baskets.day[history.baskets.returning(0, today - 1)])
-    if not len(days):
+    first_day = int(history.sales.open_day[0])
+    counts = history.baskets.by_day(first_day, today - 1).returning
+    if not counts.any():
         return today - 1
-    held_out = max(1, min(BASKETS, int(SHARE * len(days))))
-    return int(max(days[-held_out] - 1, days[-1] - LONGEST))
+    held_out = max(1, min(BASKETS, int(SHARE * counts.sum())))
+    return max(day_of_latest(counts, held_out) - 1, day_of_latest(counts, 1) - LONGEST) + first_day
+
+
+def day_of_latest(counts: Ints, baskets: int) -> int:
+    """Daily counts -> the place of the day on which the latest so many baskets begin."""
+    return len(counts) - 1 - int(np.searchsorted(counts[::-1].cumsum(), baskets))
 
 
 def thinned(baskets: Ints, most: int = MOST_JUDGED) -> Ints:

@@ -38,7 +38,7 @@ def decide(
     is_spent: bool = False,
 ) -> Decision:
     """`is_spent` if fine-tuning the live weights would be of little use."""
-    if len(history.baskets.returning(through - 364, through)) < fewest_baskets:
+    if history.baskets.by_day(through - 364, through).returning.sum() < fewest_baskets:
         return Decision(
             "none", "There are too few returning customers' baskets to train a model on."
         )
@@ -55,7 +55,7 @@ def decide(
     is_due = is_spent or through - live.fully_through >= FULL_TRAINING_EVERY
     if asked == "full" or (asked == "auto" and is_due):
         return Decision("full")
-    if not len(history.baskets.returning(live.through + 1, through)):
+    if not history.baskets.by_day(live.through + 1, through).returning.any():
         return Decision(
             "none",
             "No new day has left the held-out period, so there is nothing to fine-tune on. "

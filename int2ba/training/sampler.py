@@ -7,6 +7,7 @@ from int2ba.compute.arrays import Ints
 from int2ba.compute.devices import scale_of
 from int2ba.data.targets import Targets
 from int2ba.training.context import TrainingContext
+from int2ba.training.holdout import day_of_latest
 
 QUARTER, YEAR = 91, 365
 MOST_NEW = 20_000
@@ -28,7 +29,9 @@ class Sampler:
         self.own_random = self.random.spawn(group.size)[group.rank]
         # Samples and batches grow together, where the shop has the baskets and we the hardware.
         # The number of steps stays what the learning rates were chosen for.
-        filled = len(self._baskets.returning(through - QUARTER, through)) // FULL_SAMPLE
+        filled = (
+            int(self._baskets.by_day(through - QUARTER, through).returning.sum()) // FULL_SAMPLE
+        )
         self.scale = max(1, min(scale_of(device) * group.size, filled))
 
     def recent(self, most: int, days: int = YEAR) -> Targets:
@@ -36,12 +39,13 @@ class Sampler:
 
         Where there are more, they come from fewer, later days, but never from less than a quarter.
         """
-        day, through, most = self._baskets.day, self.context.through, most * self.scale
-        found = self._baskets.returning(through - days + 1, through)
-        if len(found) > most:
-            first_day = min(np.partition(day[found], -most)[-most], through - QUARTER)
-            found = found[day[found] >= first_day]
-        return self._visits(found, most)
+        through, most = self.context.through, most * self.scale
+        counts = self._baskets.by_day(first_day := through - days + 1, through).returning
+        if counts.sum() > most:
+            first_day = max(
+                first_day, min(first_day + day_of_latest(counts, most), through - QUARTER)
+            )
+        return self._visits(self._baskets.returning(first_day, through), most)
 
     def unseen(self) -> Targets:
         """For fine-tuning: the visits that the weights have not seen."""
@@ -53,12 +57,10 @@ class Sampler:
         """For fine-tuning: visits of a few older days to mix with the `new`, lest it chase one."""
         last_day = self.context.since
         assert last_day is not None
-        found = self._baskets.returning(last_day - YEAR + 1, last_day)
-        ago = last_day - self._baskets.day[found]
-        chosen = np.zeros(YEAR, np.bool_)
-        chosen[self._drawn(np.flatnonzero(np.bincount(ago)), OLDER_DAYS)] = True
+        counts = self._baskets.by_day(first_day := last_day - YEAR + 1, last_day).returning
+        days = last_day - self._drawn(np.flatnonzero(counts[::-1]), OLDER_DAYS)
         most = min(OLDER_FOR_EACH_NEW * len(new), MOST_NEW * self.scale)
-        return self._visits(found[chosen[ago]], most)
+        return self._visits(self._baskets.returning(first_day, last_day, days), most)
 
     def some_of(self, targets: Targets, most: int) -> Targets:
         return targets.take(self._drawn(np.arange(len(targets)), most))

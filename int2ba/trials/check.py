@@ -51,7 +51,7 @@ def check(settings: Settings, as_of: date | None = None) -> Iterator[Checked]:
             sensitive = sensitive_groups(db)
             table_purchases(db)
             found = found.changed(purchases=len(db.table("numbered_purchases")))
-            history = make_history(db, settings, folder.history) if found.purchases else None
+            history = make_history(db, folder.history) if found.purchases else None
             try:
                 if history and found.last_day:
                     day = as_of or min(found.last_day, run.today + timedelta(1)) + timedelta(1)

@@ -29,7 +29,7 @@ from tests.shops import day, query
 pytestmark = pytest.mark.server
 
 pytest.importorskip("ray")
-PLANS = "select * exclude (model_version) from next_baskets order by user_id, rank"
+PLANS = "select * exclude (model_version) from next_baskets union all by name from due order by all"
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def night_on_ray(large, *flags, kill):
 
 
 def test_a_group_trains_as_good_a_model_and_plans_as_one_process_though_a_worker_dies(large):
-    addresses = night_on_ray(large, "--train", "full", kill=["(ShardPlanner)).submit"])
+    addresses = night_on_ray(large, "--train", "full", kill=["ray::do_shard"])
     assert addresses == {"127.0.0.1"}
     run = Home(Path("home")).published()
     assert (run.trained.mode, run.chosen.decision) == ("full", "new")
@@ -94,7 +94,7 @@ def test_a_workers_error_keeps_its_class(large):
     file = home.model(large.run.chosen.model_version) / "weights.safetensors"
     weights = safetensors.numpy.load(file.read_bytes())
     safetensors.numpy.save_file(weights | {"head.last.bias": np.float32([np.nan])}, file)
-    work = Planning(home.root, large.run.id, "cpu")
+    work = Planning(home.root, large.run, home.folder(large.run).outlook, "cpu")
     with pytest.raises(TrainingError, match=r"^The model gave scores that are not finite"):
         launch.on_ray(Ray(workers=1), work, Path("plans").absolute(), home.ray_log)
 
@@ -103,7 +103,7 @@ def test_a_workers_error_keeps_its_class(large):
 def test_a_cluster_without_room_is_given_up_on(large, tmp_path, monkeypatch):
     monkeypatch.setattr(launch, "PATIENCE", 1)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    work = Planning(large.home, large.run.id, "cuda")
+    work = Planning(large.home, large.run, Path(), "cuda")
     with pytest.raises(ClusterError, match="no room for 1 workers, each with one CPU and one GPU"):
         launch.on_ray(Ray(workers=1), work, tmp_path / "plans", tmp_path / "ray.log")
 

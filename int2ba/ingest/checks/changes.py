@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from int2ba.compute.arrays import Flags, Ints
+from int2ba.compute.arrays import Flags, Floats, Ints
+from int2ba.data import counting
 from int2ba.data.days import day_date
 from int2ba.data.history import History
 from int2ba.data.open_days import USUAL_DAYS
@@ -62,12 +63,9 @@ class Changes:
 
     def days_damaged(self) -> Measure:
         """Among the customers that both runs have: the others are counted apart."""
-        baskets, stays = self._then.history.baskets, self._match[self._then.owner] >= 0
-        judged = stays & (self._sizes > 0)
-        each_had, each_lost = (
-            self._by_day(baskets.day[some])[self._shared]
-            for some in (judged, judged & ~self._basket_stays)
-        )
+        then_had, now_has = (night.history.baskets for night in self._nights)
+        counts = counting.had_and_lost(then_had, self._sizes[0], now_has, self._match, *self._span)
+        each_had, each_lost = counts[:, self._shared]
         damaged = np.flatnonzero(each_lost > DAMAGED_DAY * each_had)
         then, lost = int(each_had[damaged].sum()), int(each_lost[damaged].sum())
         if lost <= SPARE_BASKETS:
@@ -190,29 +188,33 @@ class Changes:
     def _first(self) -> int:
         return int(self._then.days.day[self._then.days.traded][0])
 
-    def _by_day(self, day: Ints, weights: Ints | None = None) -> Ints:
-        """Sums for each day from the published run's first trade to its last sale."""
-        length = min(self._then.days.day[-1] + 1, self._now.days.today) - self._first
-        return np.bincount(np.clip(day - self._first + 1, 0, length + 1), weights, length + 2)[1:-1]
+    @property
+    def _span(self) -> tuple[int, int]:
+        """The first and the number of the days from the published run's first trade to its end."""
+        end = min(self._then.days.day[-1] + 1, self._now.days.today)
+        return self._first, max(int(end) - self._first, 0)
 
     @cached_property
     def _is_ignored(self) -> Flags:
         return np.array(pc.is_in(self._then.history.items.ids, self._feed.ignored_items))
 
     @cached_property
-    def _sizes(self) -> Ints:
-        """(the published run's baskets,) without what is now left out on purpose."""
-        history = self._then.history
-        baskets, stands_in = history.baskets, pc.is_in(history.customers.ids, self._feed.stand_ins)
-        sizes = np.diff(baskets.line_start)
-        if self._is_ignored.any():
-            sizes -= np.add.reduceat(self._is_ignored[baskets.item], baskets.line_start[:-1])
-        return sizes * ~np.array(stands_in)[self._then.owner]
+    def _sizes(self) -> tuple[Ints, Ints]:
+        """Of each night's baskets. Those published lack what is now left out on purpose."""
+        then, now = self._then.history, self._now.history
+        stands_in = np.array(pc.is_in(then.customers.ids, self._feed.stand_ins))
+        none = (np.zeros(len(ids), np.bool_) for ids in (now.customers, now.items))
+        return (
+            counting.sizes_without(then.baskets, stands_in, self._is_ignored),
+            counting.sizes_without(now.baskets, *none),
+        )
 
     @cached_property
-    def _lines(self) -> tuple[Ints, Ints]:
-        then, now = self._then.history.baskets, self._now.history.baskets
-        return self._by_day(then.day, self._sizes), self._by_day(now.day, np.diff(now.line_start))
+    def _lines(self) -> list[Ints]:
+        return [
+            counting.lines_by_day(night.history.baskets, sizes, *self._span)
+            for night, sizes in zip(self._nights, self._sizes, strict=True)
+        ]
 
     @cached_property
     def _shared(self) -> slice:
@@ -236,33 +238,20 @@ class Changes:
         return self._now.history.customers.encode(self._then.history.customers.ids)
 
     @cached_property
-    def _basket_stays(self) -> Flags:
-        then, now = self._then.history.baskets, self._now.history.baskets
-        keys = (self._now.owner.astype(np.int64) << 32) + now.day
-        sought = (self._match[self._then.owner].astype(np.int64) << 32) + then.day
-        return keys[np.minimum(np.searchsorted(keys, sought), len(keys) - 1)] == sought
-
-    @cached_property
     def _customers(self) -> tuple[int, pa.Array, pa.Array]:
         """On the shared days: how many there were, who has gone, and who has appeared."""
-
-        def came(night: Night, counted: Flags | bool) -> Flags:
-            day = night.history.baskets.day
-            chosen = night.owner[counted & (day >= self._days[0]) & (day <= self._days[1])]
-            return np.bincount(chosen, minlength=len(night.history.customers)) > 0
-
-        had, new = came(self._then, self._sizes > 0), came(self._now, True)
+        had, new = (
+            counting.came(night.history.baskets, sizes, *self._days)
+            for night, sizes in zip(self._nights, self._sizes, strict=True)
+        )
         new[self._match[self._match >= 0]] = False
         gone = self._then.history.customers.ids.filter(had & (self._match < 0))
         return int(had.sum()), gone, self._now.history.customers.ids.filter(new)
 
-    def _sold(self, night: Night, first_day: int, last_day: int) -> Ints:
-        sales = night.history.sales
-        rows = (sales.day >= first_day) & (sales.day <= last_day)
-        items = len(night.history.items)
-        return np.bincount(night.sold_item[rows], sales.totals[rows, BASKETS], items)
+    def _sold(self, night: Night, first_day: int, last_day: int) -> Floats:
+        return counting.summed(night.history.sales, BASKETS, int(first_day), int(last_day))
 
-    def _selling(self, night: Night) -> Ints:
+    def _selling(self, night: Night) -> Floats:
         last = night.days.last_trade
         return self._sold(night, last - USUAL_DAYS + 1, last)
 

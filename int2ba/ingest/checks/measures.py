@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from int2ba.compute.arrays import Ints, row_numbers
 from int2ba.data.history import History
 from int2ba.data.open_days import OpenDays
 from int2ba.planning.bars import NONE, Bars
@@ -31,16 +29,6 @@ class Night:
     days: OpenDays
     bars: Bars
     lists: Mapping[str, NamedList] = field(default_factory=dict)
-
-    @cached_property
-    def owner(self) -> Ints:
-        """(baskets,)"""
-        return row_numbers(self.history.baskets.start)
-
-    @cached_property
-    def sold_item(self) -> Ints:
-        """(rows of the sales,)"""
-        return row_numbers(self.history.sales.start)
 
 
 class Feed(NamedTuple):

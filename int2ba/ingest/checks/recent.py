@@ -4,13 +4,14 @@ A holiday, a sale and a reopening all move the number of baskets a long way, so 
 counts as broken. Each ratio is the most hopeful that the counts allow, which spares small shops.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
 from int2ba.compute.arrays import Floats, Ints
+from int2ba.data import counting
 from int2ba.data.days import day_date
 from int2ba.data.open_days import LONGEST_HOLIDAY, THIN_SHARE, USUAL_DAYS, OpenDays
 from int2ba.data.sales import LOG_PRICE, PRICED, SMALL
@@ -81,18 +82,28 @@ class Recent:
         return min(found)
 
     def known_customers_over_usual(self) -> Measure:
-        baskets = self._history.baskets
-        first_day = baskets.day[baskets.start[:-1]][self._feed.now.owner[self._latest]]
-        found = self._known("customers", baskets.day[self._latest], first_day, None)
+        baskets, owner = self._history.baskets, self._latest[2]
+        first_day = baskets.day[baskets.start[:-1]]
+
+        def counts(days: Ints, known_by: int) -> tuple[float, float]:
+            came = owner[self._during(days)]
+            known = np.count_nonzero((first_day < known_by)[came])
+            return len(came) - known, known
+
+        found = self._known("customers", counts)
         return found._replace(value=found.value * (AFTER_A_SEASON if self._has_reopened else 1))
 
     def known_items_over_usual(self) -> Measure:
         if self._has_reopened:
             return Measure(1)
         sales = self._history.sales
-        rows = np.flatnonzero(sales.day >= self._horizon)
-        first_day = sales.day[sales.start[self._feed.now.sold_item[rows]]]
-        return self._known("items", sales.day[rows], first_day, sales.totals[rows, SMALL])
+        first_day = sales.day[sales.start[:-1].clip(max=len(sales.day) - 1)]
+
+        def counts(days: Ints, known_by: int) -> tuple[float, float]:
+            sold = counting.summed(sales, SMALL, int(days[0]), int(days[-1]))
+            return sold[first_day >= known_by].sum(), sold[first_day < known_by].sum()
+
+        return self._known("items", counts)
 
     def new_customers_respelt(self) -> Measure:
         """New ids that are old ones but for zeros or case, in a shop that had no such pairs."""
@@ -151,7 +162,7 @@ class Recent:
         """The share of purchases, or of their items if less, at a price far from the item's own."""
         baskets, found = self._history.baskets, [Measure(0)]
         for window, before in self._windows(WINDOWS, "prices"):
-            chosen = self._during(window)
+            chosen = self._latest[1][self._during(window)]
             start, lines = baskets.lines(chosen[:: len(chosen) // 50_000 + 1])
             item, price = baskets.item[lines], baskets.price[lines]
             usual = self._usual_prices(before)[item]
@@ -216,31 +227,26 @@ class Recent:
         return int(self._open[-reach:][0])
 
     @cached_property
-    def _latest(self) -> Ints:
-        """The baskets that any window can reach, by day."""
-        baskets = self._history.baskets
-        chosen = baskets.ordinary(np.flatnonzero(baskets.day >= self._horizon))
-        return chosen[np.argsort(baskets.day[chosen], kind="stable")]
+    def _latest(self) -> tuple[Ints, Ints, Ints]:
+        """Where each day begins among the baskets that any window can reach; they; their owners."""
+        baskets, days = self._history.baskets, int(self._open[-1]) - self._horizon + 1
+        return counting.latest(baskets, self._horizon, days, baskets.largest_ordinary())
 
-    @cached_property
-    def _latest_days(self) -> Ints:
-        return self._history.baskets.day[self._latest]
+    def _start_of(self, days: Ints) -> Ints:
+        return self._latest[0].take(days - self._horizon, mode="clip")
 
-    def _during(self, days: Ints) -> Ints:
-        first, end = np.searchsorted(self._latest_days, [days[0], days[-1] + 1])
-        return self._latest[first:end]
+    def _during(self, days: Ints) -> slice:
+        return slice(*self._start_of(np.array([days[0], days[-1] + 1])))
 
     def _baskets_on(self, days: Ints) -> Ints:
-        return np.diff(np.searchsorted(self._latest_days, [days, days + 1]), axis=0)[0]
+        return self._start_of(days + 1) - self._start_of(days)
 
-    def _known(self, what: str, day: Ints, first_day: Ints, weight: Floats | None) -> Measure:
+    def _known(self, what: str, counts: Callable[[Ints, int], tuple[float, float]]) -> Measure:
         """A holiday thins the known but keeps their share. A campaign cuts their share but keeps
-        their number. New ids take both."""
+        their number. New ids take both.
 
-        def counts(days: Ints, known_by: int) -> tuple[float, float]:
-            within = (day >= days[0]) & (day <= days[-1])
-            return tuple(np.bincount(within * (1 + (first_day < known_by)), weight, 3)[1:])
-
+        `counts` gives the baskets of some days that were new by a day, and those that were known.
+        """
         found = [Measure(1)]
         for window, before in self._windows(WINDOWS, "ids"):
             before = before[-max(1, (self._open <= before[-1]).sum() // 2) :]
@@ -266,7 +272,7 @@ class Recent:
         before = self._open[self._open < days[0]][-USUAL_DAYS:]
         if len(before) < USUAL_DAYS // 2:
             return 0, 0, 0
-        owner, customers = self._feed.now.owner, len(self._history.customers)
+        owner, customers = self._latest[2], len(self._history.customers)
         earlier, visits = (
             np.bincount(owner[self._during(some)], minlength=customers) for some in (before, days)
         )
@@ -276,15 +282,17 @@ class Recent:
 
     def _usual_prices(self, days: Ints) -> Floats:
         """(items,) as the published run saw them, so that a change to all the past shows too."""
-        night = self._feed.then or self._feed.now
-        sales, items = night.history.sales, night.history.items
-        rows = np.flatnonzero((sales.day >= days[0]) & (sales.day <= days[-1]))
+        sales = (self._feed.then or self._feed.now).history.sales
         total, count = (
-            np.bincount(night.sold_item[rows], sales.totals[rows, column], len(items) + 1)
+            np.append(counting.summed(sales, column, int(days[0]), int(days[-1])), 0)
             for column in (LOG_PRICE, PRICED)
         )
         usual = np.exp(total / np.maximum(count, 1)) * (count > 0)
-        return usual[items.encode(self._history.items.ids)]
+        return usual[self._items_then]
+
+    @cached_property
+    def _items_then(self) -> Ints:
+        return (self._feed.then or self._feed.now).history.items.encode(self._history.items.ids)
 
     def _stores_silent_for(self, days: int) -> Measure:
         """Their share of the usual baskets, less what new stores bring: one may be renumbered."""

@@ -2,15 +2,15 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from int2ba.database import CONFIG, memory_limit
 from int2ba.errors import UsageError
-from int2ba.ingest.kept.store import attach
+from int2ba.ingest.kept.file import attach
 from int2ba.shipped import SHIPPED
 from int2ba.text import decoded
 
@@ -25,6 +25,18 @@ class Outcome:
     message: str
     table: str = ""
     column: str | None = None  # None too if the check could not run
+
+
+class Suites(NamedTuple):
+    """What to check."""
+
+    database: Path
+    lines: Path  # the kept lines that its views refer to
+    files: dict[str, Path]  # by table
+    sentences: Mapping[str, str]  # say in words what some columns found
+
+
+Runner = Callable[[Suites], list[Outcome]]
 
 
 def suite_files(own_folder: Path | None) -> dict[str, Path]:
@@ -54,10 +66,17 @@ def least_allowed(file: Path, column: str) -> float:
         raise UsageError(f"{file} is not a valid suite: {error}") from None
 
 
+def load() -> Any:
+    """Great Expectations, which takes seconds to import."""
+    os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
+    import great_expectations
+
+    return great_expectations
+
+
 @contextmanager
 def _great_expectations(database: Path, lines: Path) -> Iterator[tuple[Any, Any]]:
-    os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
-    import great_expectations as gx
+    gx = load()
     from sqlalchemy import Engine, NullPool, event
     from sqlalchemy.engine.cursor import FullyBufferedCursorFetchStrategy
 
@@ -89,10 +108,13 @@ def _great_expectations(database: Path, lines: Path) -> Iterator[tuple[Any, Any]
         event.remove(Engine, "after_cursor_execute", keep_rows)
 
 
-def run_suites(
+def run_suites(suites: Suites) -> list[Outcome]:
+    return list(_outcomes(*suites))
+
+
+def _outcomes(
     database: Path, lines: Path, files: dict[str, Path], sentences: Mapping[str, str]
 ) -> Iterator[Outcome]:
-    """`sentences` say in words what some columns found."""
     with _great_expectations(database, lines) as (gx, source):
         for table, file in files.items():
             try:

@@ -1,5 +1,6 @@
 """Which measures make up the one row of each suite's table."""
 
+from int2ba.compute.blocks import in_turn
 from int2ba.ingest.checks.changes import Changes
 from int2ba.ingest.checks.measures import Feed, Measure
 from int2ba.ingest.checks.recent import Recent
@@ -40,4 +41,4 @@ def measure(feed: Feed) -> dict[str, dict[str, Measure]]:
             changes.in_stock,
         ),
     }
-    return {table: {way.__name__: way() for way in ways} for table, ways in tables.items()}
+    return {table: {way.__name__: way() for way in in_turn(ways)} for table, ways in tables.items()}

@@ -11,13 +11,13 @@ from int2ba.database import Connection, connect, literal, sql_text, step
 from int2ba.ids import PADDING
 from int2ba.ingest.account import Account
 from int2ba.ingest.kept.choosing import Choice
+from int2ba.ingest.kept.file import FILE, attach
 from int2ba.ingest.kept.ledger import Ledger
 from int2ba.ingest.kept.recall import ReadAllError
 from int2ba.settings import Settings
 from int2ba.shipped import SHIPPED
 from int2ba.store.forgotten import Forgotten
 
-FILE = "lines.duckdb"
 FACTS = ("listing_id", "variant", "name", "category", "department", "brand")
 # These act on the kept lines each night, or on other files.
 NOT_FOR_READING = {
@@ -26,10 +26,6 @@ NOT_FOR_READING = {
 }
 FEW_SHARDS = 5  # for which each may as well scan all the lines
 UNSORTED_SHARE = 0.3  # of the lines, beyond which a full read sorts them again
-
-
-def attach(db: Connection, folder: Path, read_only: bool = False) -> None:
-    db.execute(f"attach {literal(folder / FILE)} as kept{' (read_only)' * read_only}")
 
 
 def begin(db: Connection, folder: Path) -> None:

@@ -32,16 +32,18 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, history: History, through: int, days: int = DAYS) -> "Sample":
-        baskets = history.baskets
-        found = np.flatnonzero((baskets.day <= through) & (baskets.day > through - days))
-        found = baskets.ordinary(found)
-        customer = baskets.owners(found)
-        kept = customer % (int(baskets.sizes(found).sum()) // MOST_LINES + 1) == 0
-        start, lines = baskets.lines(found[kept])
-        parts = np.ones(len(lines), np.float32), baskets.item[lines], start
-        held = sparse.csr_array(parts, (len(start) - 1, len(history.items)))
-        weight = 0.5 ** ((through - baskets.day[found[kept]]) / HALF_LIFE)
-        return cls(held, weight.astype(np.float32), customer[kept])
+        step = history.baskets.by_day(through - days + 1, through).lines.sum() // MOST_LINES + 1
+        customers = np.arange(0, len(history.customers), step)
+        baskets, largest = (
+            history.baskets.of_customers(customers),
+            history.baskets.largest_ordinary(),
+        )
+        is_recent = (baskets.day <= through) & (baskets.day > through - days)
+        baskets = baskets.only(is_recent & (np.diff(baskets.line_start) <= largest))
+        parts = np.ones(len(baskets.item), np.float32), baskets.item, baskets.line_start
+        held = sparse.csr_array(parts, (len(baskets.day), len(history.items)))
+        weight = 0.5 ** ((through - baskets.day) / HALF_LIFE)
+        return cls(held, weight.astype(np.float32), np.repeat(customers, np.diff(baskets.start)))
 
     def where(self, kept: Flags) -> "Sample":
         return Sample._make(part[kept] for part in self)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from int2ba.compute.arrays import Flags, row_numbers
-from int2ba.compute.blocks import blocks
+from int2ba.compute.blocks import blocks, in_turn
 from int2ba.compute.cores import in_parallel
 from int2ba.data.lists import ItemLists
 from int2ba.data.targets import Targets
@@ -29,7 +29,7 @@ def examples_of(
         found = []
         for due in (targets.where(targets.day == day) for targets in shares):
             make = _examples if due.queries.visit_chance is None else week_examples
-            parts = [make(builder, random, due.take(rows)) for rows in blocks(len(due))]
+            parts = [make(builder, random, due.take(rows)) for rows in in_turn(blocks(len(due)))]
             found.append([Examples.joined(parts)] if parts else [])  # which takes them off the heap
         return found
 

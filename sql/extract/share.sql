@@ -1,0 +1,5 @@
+checkpoint;
+
+detach kept;
+
+select path from duckdb_databases() where database_name = current_database();
