@@ -12,7 +12,8 @@ import numpy as np
 
 from benchmarks.servers import Endpoint, running
 from benchmarks.speed.reading import requests_with_carts
-from benchmarks.speed.timing import Figures, Row, Shop, medians, times
+from benchmarks.speed.shop import Shop
+from benchmarks.speed.timing import Figures, Row, medians, times
 from int2ba.endpoint.client import MODEL, TorchServe
 from int2ba.endpoint.deployment import archive
 from int2ba.settings import Serving

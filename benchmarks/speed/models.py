@@ -1,22 +1,20 @@
 """The models' own work beside the peers', on a published home's history."""
 
-from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
 from benchmarks.peers import fitted, purchase_counts
 from benchmarks.speed.plain_paper import PlainPaper
-from benchmarks.speed.timing import Figures, Row, Shop, apart, medians, seconds, shown, times
+from benchmarks.speed.shop import Shop
+from benchmarks.speed.timing import Figures, Row, apart, medians, seconds, shown, times
 from int2ba.data.history import History
 from int2ba.data.targets import Targets
 from int2ba.evaluation.replay import replay
 from int2ba.models.papers.intention2basket import Intention2Basket
 from int2ba.planning.plans import RANKS
 from int2ba.store.home import Home
-from int2ba.store.release import Release
 from int2ba.training.context import TrainingContext
 from int2ba.training.holdout import last_training_day, thinned
 
@@ -30,33 +28,21 @@ def _history(home: Path) -> tuple[History, int]:
     return History.load(Home(home).folder(run).history), run.day
 
 
-def als(home: Path) -> Figures:
+def als_recommend(home: Path) -> Figures:
     """With 100 factors and its own threads on all cores, which is its fastest way."""
     from implicit.cpu.als import AlternatingLeastSquares
     from threadpoolctl import threadpool_limits
 
-    counts = purchase_counts(*_history(home))
-    users = np.arange(min(counts.shape[0], MOST_TIMED))
-    theirs = counts[users]
+    everyone = purchase_counts(*_history(home))
+    users = np.arange(min(everyone.shape[0], MOST_TIMED))
+    counts = everyone[users]
     with threadpool_limits(1, "blas"):
-        model = AlternatingLeastSquares(factors=100, random_state=0)
-        fit = seconds(lambda: model.fit(counts, show_progress=False))
-        recommend = median(
-            seconds(lambda: model.recommend(users, theirs, RANKS, filter_already_liked_items=False))
-            for _ in range(3)
+        model = AlternatingLeastSquares(factors=100, iterations=2, random_state=0)
+        model.fit(counts, show_progress=False)
+        taken = seconds(
+            lambda: model.recommend(users, counts, RANKS, filter_already_liked_items=False)
         )
-    return {"fit": fit, "recommend": recommend * counts.shape[0] / len(users)}
-
-
-def our_planning(home: Path) -> Figures:
-    """From the files on disk: loading, the day's features, rules, probabilities and reasons."""
-
-    def plan(most: int | None = None) -> None:
-        release = Release(Home(home), Home(home).require_published())
-        deque(release.planner().plan_customers(np.arange(len(release.history.customers))[:most]), 0)
-
-    plan(100)  # loads the compiled code
-    return {"plan": median(seconds(plan) for _ in range(3))}
+    return {"wall": taken * everyone.shape[0] / len(users)}
 
 
 def _full_training(home: Path, name: str) -> Figures:

@@ -1,78 +1,88 @@
-"""Whole nights through the command line, Python and Airflow; and ALS refitted beside each."""
+"""Whole nights through the command line, Python and Airflow, and the peers' beside them."""
 
 import subprocess
+import sys
 from collections.abc import Iterator
 from datetime import date, datetime
+from pathlib import Path
 
 import int2ba
 from benchmarks.servers import INT2BA, Airflow, running
-from benchmarks.speed.models import als, our_planning
-from benchmarks.speed.timing import Figures, Row, Shop, apart, medians, seconds, shown, times
+from benchmarks.speed.models import als_recommend
+from benchmarks.speed.shop import Shop
+from benchmarks.speed.timing import Figures, Row, apart, medians, seconds, shown, times
 from int2ba.pipeline.stages import STAGES
 from int2ba.store.home import Home
 
 
-def _by_command(shop: Shop, day: date, train: str) -> Figures:
-    command = [*INT2BA, "run", *shop.flags, f"--home={shop.home}", f"--as-of={day}"]
-    wall = seconds(
-        lambda: subprocess.run([*command, f"--train={train}"], check=True, capture_output=True)
-    )
-    stages = Home(shop.home).require_published().seconds
-    return stages | {"wall": wall, "model": stages["train"] + stages["gate"] + stages["plan"]}
-
-
-def _by_python(shop: Shop, day: date) -> Figures:
-    files = shop.data / "transactions.parquet", shop.data / "items.parquet"
+def _timed(command: list[object], folder: Path | None = None) -> Figures:
+    words = list(map(str, command))
     return {
-        "wall": seconds(lambda: int2ba.run(*files, as_of=day, home=shop.home, train="finetune"))
+        "wall": seconds(lambda: subprocess.run(words, cwd=folder, check=True, capture_output=True))
     }
 
 
-def _rows(night: str, figures: Figures) -> Iterator[Row]:
-    yield Row(f"CLI: {night} night", shown(figures["wall"], figures["peak"]))
-    yield Row("... by stage, s", ", ".join(f"{name} {figures[name]:.3g}" for name in STAGES[:-1]))
+def _night(shop: Shop, day: date, train: str, checkout: Path | None = None) -> Figures:
+    home = shop.scratch / "other" if checkout else shop.home
+    flags = [*shop.flags, f"--home={home}", f"--as-of={day}", f"--train={train}"]
+    figures = apart(_timed, [*INT2BA, "run", *flags], checkout)
+    return figures if checkout else figures | Home(home).require_published().seconds
+
+
+def _by_python(shop: Shop, day: date) -> Figures:
+    return {
+        "wall": seconds(
+            lambda: int2ba.run(*shop.files, as_of=day, home=shop.home, train="finetune")
+        )
+    }
+
+
+def _rows(night: str, ours: Figures, peers: dict[str, Figures]) -> Iterator[Row]:
+    yield Row(f"CLI: {night} night", shown(ours["wall"], ours["peak"]))
+    yield Row("... by stage, s", ", ".join(f"{name} {ours[name]:.3g}" for name in STAGES[:-1]))
+    for name, theirs in peers.items():
+        ratio = times(ours["wall"], theirs["wall"])
+        yield Row("... beside", "", name, shown(theirs["wall"], theirs["peak"]), ratio)
+
+
+def _other_version(shop: Shop, day: date, train: str) -> dict[str, Figures]:
+    return {shop.other.name: _night(shop, day, train, shop.other)} if shop.other else {}
 
 
 def first_night(shop: Shop) -> Iterator[Row]:
-    yield from _rows("first", apart(_by_command, shop, shop.days.pop(0), "full"))
+    day = shop.next_night()
+    yield from _rows("first", _night(shop, day, "full"), _other_version(shop, day, "full"))
 
 
-def later_nights(shop: Shop) -> Iterator[Row]:
-    rounds = [
-        (
-            apart(_by_command, shop, shop.days.pop(0), "finetune"),
-            apart(als, shop.home),
-            apart(our_planning, shop.home),
+def later_nights(shop: Shop, with_peers: bool = True) -> Iterator[Row]:
+    def in_turn(day: date) -> dict[str, Figures]:
+        found = {"ours": _night(shop, day, "finetune")}
+        if with_peers:
+            script = [sys.executable, shop.script, shop.files[0], day, shop.scratch / "als.duckdb"]
+            found |= _other_version(shop, day, "finetune")
+            found["The ALS script"] = apart(_timed, script)
+            found["recommend"] = apart(als_recommend, shop.home)
+        return found
+
+    rounds = [in_turn(shop.next_night()) for _ in range(shop.repeats)]
+    peers = {name: medians(found[name] for found in rounds) for name in rounds[0]}
+    ours, recommend = peers.pop("ours"), peers.pop("recommend", None)
+    yield from _rows("later", ours, peers)
+    if recommend:
+        own, theirs = ours["plan"], recommend["wall"]
+        yield Row(
+            "... its plan stage", shown(own), "ALS recommend", shown(theirs), times(own, theirs)
         )
-        for _ in range(shop.repeats)
-    ]
-    night, theirs, ours = map(medians, zip(*rounds, strict=True))
-    yield from _rows("later", night)
-    refit = theirs["fit"] + theirs["recommend"]
-    yield Row(
-        "... its fine-tuning, gate and plan",
-        shown(night["model"]),
-        "ALS fit and recommend",
-        shown(refit, theirs["peak"]),
-        times(night["model"], refit),
-    )
-    yield Row(
-        "Planning for all customers",
-        shown(ours["plan"], ours["peak"]),
-        "ALS recommend",
-        shown(theirs["recommend"]),
-        times(ours["plan"], theirs["recommend"]),
-    )
 
 
 def python_nights(shop: Shop) -> Iterator[Row]:
-    night = medians(apart(_by_python, shop, shop.days.pop(0)) for _ in range(shop.repeats))
+    night = medians(apart(_by_python, shop, shop.next_night()) for _ in range(shop.repeats))
     yield Row("Python: later night", shown(night["wall"], night["peak"]))
 
 
 def dag_nights(shop: Shop) -> Iterator[Row]:
     def night(airflow: Airflow) -> Figures:
-        run = airflow.trigger("int2ba_nightly", as_of=str(shop.days.pop(0)), train="finetune")
+        run = airflow.trigger("int2ba_nightly", as_of=str(shop.next_night()), train="finetune")
         airflow.finished(run, seconds=7200)
         ended = airflow.call("GET", run)
         assert ended["state"] == "success", f"see {shop.home / 'airflow'}"

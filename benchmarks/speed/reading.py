@@ -11,7 +11,8 @@ import numpy as np
 
 import int2ba
 from benchmarks.servers import INT2BA
-from benchmarks.speed.timing import Row, Shop, seconds, shown
+from benchmarks.speed.shop import Shop
+from benchmarks.speed.timing import Row, seconds, shown
 from int2ba.data.history import History
 from int2ba.store.home import Home
 

@@ -1,29 +1,15 @@
-"""A shop under test, and ways to time work on it."""
+"""Ways to time work."""
 
 import resource
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-from datetime import date
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 Figures = dict[str, float]
-
-
-@dataclass
-class Shop:
-    data: Path  # holds transactions.parquet and items.parquet
-    home: Path
-    days: list[date]  # still to be planned for, in order
-    repeats: int
-
-    @property
-    def flags(self) -> list[str]:
-        return [f"--{name}={self.data / name}.parquet" for name in ("transactions", "items")]
 
 
 class Row(NamedTuple):

@@ -58,7 +58,9 @@ def main() -> None:
     net, heads = model.net, {}
     for name, inputs in net.inputs.items():
         examples = (
-            Examples.joined(plain) if name == "head" else net.scored(with_carts, net.with_score)
+            Examples.joined(plain)
+            if name == "head"
+            else Examples.joined(with_carts, extend=net.with_score)
         )
         head = getattr(net, name)
         head.standardise_for(examples.features)

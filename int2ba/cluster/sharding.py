@@ -66,7 +66,8 @@ def carry_out(job: Job, work: Sharded) -> None:
     start, workers = partial(task.remote, uuid.uuid4().hex, work, job.target), job.ray.workers
 
     def spread(shards: Iterable[Any]) -> Iterator[Any]:
-        waiting, running = deque(shards), []
+        waiting = deque(shards)
+        running: list[Any] = []
         started: deque[Any] = deque()
         while waiting or started:
             while waiting and len(running) < workers and len(started) < AHEAD * workers:

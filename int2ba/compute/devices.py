@@ -1,5 +1,6 @@
 """What differs between a CPU and a GPU: precision, batch sizes, and running out of memory."""
 
+import mmap
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,6 +28,11 @@ def scale_of(device: torch.device) -> int:
     return GPU_SCALE if device.type == "cuda" else 1
 
 
+def rows_at_once(device: torch.device) -> int:
+    """Through a small network. On a CPU, so few stay in the cache from one layer to the next."""
+    return 8192 if device.type == "cpu" else 1 << 24
+
+
 @cache
 def fast_precision(device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware multiplies it. Elsewhere it would be slower than float32."""
@@ -37,12 +43,17 @@ def fast_precision(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def resident(data: Tensor, device: torch.device) -> Tensor:
-    """The data on the device if it takes at most half of the free memory, or else where it was."""
+def halves(rows: int, columns: int, device: torch.device | None = None) -> Tensor:
+    """An empty float16 matrix: on a GPU if it takes at most half of the free memory there.
+
+    Otherwise it is mapped, since that memory goes back to the system. The heap would keep it.
+    """
+    size = 2 * (rows + 1) * columns
     with suppress(torch.OutOfMemoryError):
-        if device.type != "cuda" or 2 * data.nbytes <= torch.cuda.mem_get_info(device)[0]:
-            return data.to(device)
-    return data
+        if device and device.type == "cuda" and 2 * size <= torch.cuda.mem_get_info(device)[0]:
+            return torch.empty(rows, columns, dtype=torch.float16, device=device)
+    memory = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    return torch.frombuffer(memory, dtype=torch.float16).view(-1, columns)[:rows]
 
 
 class BatchSplitter:

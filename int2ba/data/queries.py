@@ -1,6 +1,6 @@
 """The one form that a question takes, from training, the nightly batch and the endpoint alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,6 +27,8 @@ class Queries:
     # in that week. Without, it is what they will buy if they come on `day`.
     visit_chance: Floats | None = None
     also: Ints | None = None  # items to add to the model's own choice, the same for all
+    # Where one model is asked several things about the same visits, it may keep its work here.
+    notes: dict[str, np.ndarray] | None = None
 
     @classmethod
     def of_customers(cls, baskets: Baskets, customers: Ints, day: Ints | int) -> Self:
@@ -52,7 +54,17 @@ class Queries:
         carts, among, excluded = (some and some.take(rows) for some in self._lists)
         chance = None if self.visit_chance is None else self.visit_chance[rows]
         visits, day = self.visits.take(rows), self.day[rows]
-        return Queries(self.baskets, visits, day, carts, among, excluded, chance, self.also)
+        notes = self.notes and {name: note[rows] for name, note in self.notes.items()}
+        return Queries(
+            self.baskets, visits, day, carts, among, excluded, chance, self.also, notes or None
+        )
+
+    def noted(self, name: str, make: Callable[[], np.ndarray]) -> np.ndarray:
+        """A row for each visit, which depends on nothing but the visit and its day."""
+        notes = {} if self.notes is None else self.notes
+        if name not in notes:
+            notes[name] = make()
+        return notes[name]
 
     @property
     def _lists(self) -> tuple[ItemLists | None, ...]:

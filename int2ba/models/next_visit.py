@@ -99,10 +99,13 @@ class NextVisits:
         today, end = (np.searchsorted(past, days + later)[place] for later in (0, WEEK))
         known = (tick[baskets.start[customer]] < today) & (end > today)
         customer, day, today, end = (a[known] for a in (customer, days[place], today, end))
-        chance = np.zeros(len(day), np.float32)
-        for rows in blocks(len(day), FORECAST_AT_ONCE):
+
+        def of_visit(rows: slice) -> Floats:
             in_week = np.arange(HORIZON) < (end - today)[rows, None]
-            chance[rows] = -np.expm1((self._log_stay(customer[rows], today[rows]) * in_week).sum(1))
+            return -np.expm1((self._log_stay(customer[rows], today[rows]) * in_week).sum(1))
+
+        chances = in_parallel(of_visit, blocks(len(day), FORECAST_AT_ONCE))
+        chance = np.concatenate([np.empty(0, np.float32), *chances])
         kept = np.argsort(random.exponential(size=len(day)) / np.sqrt(chance + 1e-6))[:most]
         kept = kept[np.lexsort((customer[kept], day[kept]))]
         weeks = Targets.within(baskets, customer[kept], day[kept], WEEK)

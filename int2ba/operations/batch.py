@@ -1,5 +1,6 @@
 """Plans for every customer of a release, into a folder."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -30,7 +31,11 @@ class BlockPlanner:
 
     def __call__(self, block: slice) -> list[Plans]:
         customers = np.arange(block.start, block.stop)
-        return [planner.plan(planner.about(customers), k) for planner, k in self._planners]
+        notes: dict[str, np.ndarray] = {}
+        return [
+            planner.plan(replace(planner.about(customers), notes=notes), k)
+            for planner, k in self._planners
+        ]
 
 
 def plan_everyone(release: Release, folder: RunFolder, spread: Spread | None = None) -> None:

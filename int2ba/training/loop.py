@@ -12,6 +12,8 @@ from int2ba.compute.arrays import Ints, keep_freed_memory
 from int2ba.compute.devices import BatchSplitter
 from int2ba.training.process_group import ALONE, ProcessGroup
 
+REHEARSED = 2  # steps before a graph is recorded, in which the libraries set themselves up
+
 
 class _AdamW:
     """Torch's fused step. Its optimiser classes import its compiler: a tenth of a usual night.
@@ -27,7 +29,7 @@ class _AdamW:
         ]
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self, rate: float | Tensor) -> None:
         moving, gathered = [], []
         for weight, mean, square, steps in self._states:
             gradient, tables = weight.grad, [weight, mean, square]
@@ -43,6 +45,7 @@ class _AdamW:
         adamw(
             *(weights, gradients, means, squares, [], counts),
             fused=True,
+            capturable=isinstance(rate, Tensor),
             amsgrad=False,
             beta1=0.9,
             beta2=0.999,
@@ -83,6 +86,41 @@ def train_loop(
         splitter.attempt(len(batch), partial(find_gradients, batch))
         group.average_gradients(weights)
         optimiser.step(rate)
+    net.eval()
+
+
+def replayed_loop(
+    net: nn.Module,
+    loss: Callable[[Tensor], Tensor],
+    batches: Iterable[Tensor],
+    rates: Iterable[float],
+    decay: float = 0.0,
+) -> None:
+    """The same steps on one GPU, for a loss in which no shape changes and the host has no part.
+
+    One step is recorded as a CUDA graph. Launching its kernels one by one would take far longer
+    than they run.
+    """
+    weights = list(net.parameters())
+    optimiser, rate = _AdamW(weights, decay), torch.zeros((), device=weights[0].device)
+    graph, stream, batch = torch.cuda.CUDAGraph(), torch.cuda.Stream(), weights[0].new_empty(0)
+
+    def step() -> None:
+        loss(batch).backward()
+        optimiser.step(rate)
+        net.zero_grad()
+
+    net.train().zero_grad()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream):
+        for done, (rows, next_rate) in enumerate(zip(batches, rates, strict=True)):
+            batch = batch.copy_(rows) if done else rows.clone()
+            rate.fill_(next_rate)
+            if done == REHEARSED:
+                with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+                    step()
+            (step if done < REHEARSED else graph.replay)()
+    torch.cuda.synchronize()
     net.eval()
 
 

@@ -1,5 +1,7 @@
 """These need none of the job's libraries. `python -m benchmarks.gpu` runs them."""
 
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
@@ -8,12 +10,14 @@ from benchmarks.synthetic import synthetic_history
 from int2ba.compute.devices import choose_device
 from int2ba.data.targets import Targets
 from int2ba.evaluation.replay import replay
+from int2ba.models.default.head import Examples, Head, chance_loss, ranking_loss, train_head
 from int2ba.models.interface import Learner
 from int2ba.models.manifest import Manifest
 from int2ba.models.registry import BUILT_IN, model_class
 from int2ba.models.versions import load_learner, save_version
 from int2ba.training.context import TrainingContext
 from int2ba.training.loop import train_loop
+from int2ba.training.sampler import Sampler
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 LEARNERS = [name for name in BUILT_IN if issubclass(model_class(name), Learner)]
@@ -50,6 +54,25 @@ def test_the_gpu_agrees_with_the_cpu(name, known, tmp_path):
 
     trained_on_cpu = judged(trained(name, CPU, known), known)
     assert on_gpu.ndcg_at_10().mean() == pytest.approx(trained_on_cpu.ndcg_at_10().mean(), rel=0.05)
+
+
+@pytest.mark.parametrize("loss", [ranking_loss, chance_loss])
+def test_replayed_steps_learn_what_launched_ones_do(loss, known):
+    """Examples that stay on the host are not replayed. Batches differ in baskets and in rows."""
+    random = np.random.default_rng(0)
+    start = np.append(0, random.integers(1, 30, 1001).cumsum())
+    features = torch.from_numpy(random.normal(size=(start[-1], 6))).half()
+    bought = (features[:, 0] * features[:, 1] > 1).numpy()
+    stands_for = np.where(bought, 1, 4).astype(np.float32)
+    on_host = Examples(start, random.integers(1, 9, 1001), features, bought, stands_for)
+    on_device, untrained, scores = Examples.joined([on_host], GPU), Head(6).to(GPU), []
+    assert on_device.features.is_cuda
+    for examples in (on_host, on_device):
+        head = deepcopy(untrained)
+        train_head(head, examples, Sampler(TrainingContext(known, 0), GPU), 10, 0.01, loss)
+        scores.append(head(on_device.features).detach())
+    learned = (scores[0] - untrained(on_device.features).detach()).abs().mean()
+    assert (scores[0] - scores[1]).abs().mean() < 0.02 * learned
 
 
 def test_a_batch_that_cannot_fit_goes_in_pieces():

@@ -87,7 +87,7 @@ class Recent:
 
         def counts(days: Ints, known_by: int) -> tuple[float, float]:
             came = owner[self._during(days)]
-            known = np.count_nonzero((first_day < known_by)[came])
+            known = int(np.count_nonzero((first_day < known_by)[came]))
             return len(came) - known, known
 
         found = self._known("customers", counts)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from int2ba.compute.arrays import Flags, row_numbers
-from int2ba.compute.blocks import blocks, in_turn
+from int2ba.compute.blocks import BLOCK, blocks, in_turn
 from int2ba.compute.cores import in_parallel
 from int2ba.data.lists import ItemLists
 from int2ba.data.targets import Targets
@@ -22,6 +22,7 @@ def examples_of(
 ) -> list[list[Examples]]:
     """For each sample, the examples of this process's share, in parts."""
     context, shares = sampler.context, list(map(sampler.share, samples))
+    block = BLOCK * sampler.scale**2  # with many threads, small blocks wait on each other
 
     def of_day(day: int) -> list[list[Examples]]:
         builder = builder_for(day)
@@ -29,7 +30,8 @@ def examples_of(
         found = []
         for due in (targets.where(targets.day == day) for targets in shares):
             make = _examples if due.queries.visit_chance is None else week_examples
-            parts = [make(builder, random, due.take(rows)) for rows in in_turn(blocks(len(due)))]
+            pieces = in_turn(blocks(len(due), block))
+            parts = [make(builder, random, due.take(rows)) for rows in pieces]
             found.append([Examples.joined(parts)] if parts else [])  # which takes them off the heap
         return found
 

@@ -1,7 +1,7 @@
 """The habit-and-trend head: a small network from a candidate's features to its score."""
 
-import mmap
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from int2ba.compute.arrays import Flags, Floats, Ints, offsets, row_numbers, spans
-from int2ba.compute.devices import fast_precision, resident
-from int2ba.training.loop import rise_and_fall, train_loop
+from int2ba.compute.devices import BatchSplitter, fast_precision, halves
+from int2ba.training.loop import replayed_loop, rise_and_fall, train_loop
 from int2ba.training.sampler import Sampler
 
 WIDTHS = (64, 32)
@@ -88,20 +88,32 @@ class Examples(NamedTuple):
     stands_for: Floats  # (rows,) how many candidates each sampled row represents
 
     @classmethod
-    def joined(cls, parts: list["Examples"]) -> "Examples":
-        """Empties `parts` as it goes, so that the features are never in memory twice."""
+    @torch.no_grad()
+    def joined(
+        cls,
+        parts: list["Examples"],
+        device: torch.device | None = None,
+        extend: Callable[[Tensor], Tensor] = lambda features: features,
+    ) -> "Examples":
+        """Empties `parts` as it goes, so that the features are never in memory twice.
+
+        `extend` adds the columns that a later head reads from an earlier one.
+        """
         start = offsets(np.concatenate([np.diff(part.start) for part in parts]))
         size, bought, stands_for = (
             np.concatenate([getattr(part, name) for part in parts])
             for name in ("size", "bought", "stands_for")
         )
-        # Mapped memory goes back to the system when freed. The heap would keep it.
-        end, width = len(bought), parts[0].features.shape[1]
-        memory = mmap.mmap(-1, 2 * (end + 1) * width, flags=mmap.MAP_PRIVATE)
-        features = torch.frombuffer(memory, dtype=torch.float16).view(-1, width)[:end]
+        end, splitter = len(bought), BatchSplitter()
+        features = halves(end, extend(parts[0].features[:1].to(device)).shape[1], device)
+
+        def copy(some: Tensor, place: Tensor, pieces: list[slice]) -> None:
+            for rows in pieces:
+                place[rows] = extend(some[rows].to(device))
+
         while parts:
             last = parts.pop().features
-            features[end - len(last) : end] = last
+            splitter.attempt(len(last), partial(copy, last, features[end - len(last) : end]))
             end -= len(last)
         return cls(start, size, features, bought, stands_for)
 
@@ -147,20 +159,43 @@ def train_head(
 ) -> None:
     count, device = len(examples.size), head.mean.device
     batches = sampler.batches(count, BATCH, epochs, FEWEST_STEPS)
-    features = resident(examples.features, device)
-    bought, stands_for, size = (
-        torch.from_numpy(a).to(device)
-        for a in (examples.bought, examples.stands_for, examples.size)
+    rates, context = rise_and_fall(rate, len(batches)), sampler.context
+    features, blank = examples.features, len(examples.bought)
+    # One more row, which counts for nothing, and an empty basket: these pad a batch.
+    bought, stands_for, size, start = (
+        torch.from_numpy(np.append(values, values.dtype.type(padding))).to(device)
+        for values, padding in [
+            (examples.bought, False),
+            (examples.stands_for, 1e-30),
+            (examples.size, 0),
+            (examples.start, blank),
+        ]
     )
 
-    def loss(batch: Ints) -> Tensor:
-        start, chosen = spans(examples.start[batch], examples.start[batch + 1])
-        rows, basket, baskets = (
-            torch.from_numpy(a).to(device).long() for a in (chosen, row_numbers(start), batch)
-        )
-        score = head(features.index_select(0, rows.to(features.device)).to(device))
-        scored = Batch(score, bought[rows].float(), stands_for[rows], basket, size[baskets])
-        return summed_loss(scored) / len(batch)
+    def summed(rows: Tensor, basket: Tensor, baskets: Tensor) -> Tensor:
+        some = features.index_select(0, rows.clamp(max=blank - 1).to(features.device))
+        score, label = head(some.to(device)), bought[rows].float()
+        return summed_loss(Batch(score, label, stands_for[rows], basket, size[baskets]))
 
-    work = sampler.context.progress(batches, "Learning habits")
-    train_loop(head, loss, work, rise_and_fall(rate, len(batches)), DECAY, sampler.context.group)
+    def loss(batch: Ints) -> Tensor:
+        first, rows = spans(examples.start[batch], examples.start[batch + 1])
+        places = (rows, row_numbers(first), batch)
+        return summed(*(torch.from_numpy(a).to(device).long() for a in places)) / len(batch)
+
+    if not features.is_cuda or context.group.size > 1:
+        work = context.progress(batches, "Learning habits")
+        train_loop(head, loss, work, rates, DECAY, context.group)
+        return
+
+    widest, lengths = max(map(len, batches)), np.diff(examples.start)
+    place = torch.arange(max(lengths[batch].sum() for batch in batches), device=device)
+
+    def padded_loss(batch: Tensor) -> Tensor:
+        end = (start[batch + 1] - start[batch]).cumsum(0)
+        basket = torch.searchsorted(end, place, right=True).clamp(max=widest - 1)
+        rows = torch.where(place < end[-1], (start[batch + 1] - end)[basket] + place, blank)
+        return summed(rows, basket, batch) / (batch < count).sum()
+
+    padded = np.stack([np.append(batch, [count] * widest)[:widest] for batch in batches])
+    steps = context.progress(torch.from_numpy(padded).to(device).unbind(), "Learning habits")
+    replayed_loop(head, padded_loss, steps, rates, DECAY)

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import torch
+from torch import Tensor
 
 from int2ba.compute.arrays import Flags, Ints
 from int2ba.compute.blocks import BLOCK
-from int2ba.compute.devices import scale_of
+from int2ba.compute.devices import rows_at_once, scale_of
 from int2ba.data.history import History
 from int2ba.data.queries import Queries
 from int2ba.data.targets import Targets
@@ -90,7 +91,7 @@ class Int2Ba(NeuralModel):
         new = sampler.unseen()
         mixed = Targets.joined([new, sampler.rehearsed(new)])
         [parts] = examples_of(sampler, partial(self.builder, context.history), mixed)
-        self.tune_head(sampler, Examples.joined(parts))
+        self.tune_head(sampler, Examples.joined(parts, self.device))
 
     def first_examples(self, sampler: Sampler, most: int = HEAD_BASKETS) -> list[list[Examples]]:
         """Learns the intentions, which features need. -> Examples of visits, carts and weeks."""
@@ -134,15 +135,15 @@ class Int2Ba(NeuralModel):
     ) -> None:
         for name, inputs in self.net.inputs.items():
             starter.start(getattr(self.net, name), name, inputs)
-        net, head = self.net, self.net.head
+        net, head, joined = self.net, self.net.head, partial(Examples.joined, device=self.device)
         shipped = [weight.detach().clone() for weight in head.parameters()]
-        _train(head, Examples.joined(plain), sampler, RATE)
+        _train(head, joined(plain), sampler, RATE)
         for weight, first in zip(head.parameters(), shipped, strict=True):
             weight.data.lerp_(first, SHIPPED_SHARE)
         if with_carts:
-            _train(net.cart_head, net.scored(with_carts, net.with_score), sampler, RATE)
+            _train(net.cart_head, joined(with_carts, extend=net.with_score), sampler, RATE)
         if weeks:
-            train_week_head(net.week_head, net.scored(weeks, net.with_guess), sampler)
+            train_week_head(net.week_head, joined(weeks, extend=net.with_guess), sampler)
 
     def tune_head(self, sampler: Sampler, examples: Examples) -> None:
         _train(self.net.head, examples, sampler, FINETUNE_RATE)
@@ -158,12 +159,14 @@ class Int2Ba(NeuralModel):
         def score(queries: Queries) -> Scores:
             net, carts = self.net, queries.carts
             chosen, features = builder.build(queries, WIDE if carts else self.quota)
-            features = features.to(self.device)
-            if queries.visit_chance is not None:
-                scores = net.week_head(net.with_guess(features))
-            else:
-                scores = net.cart_head(net.with_score(features)) if carts else net.head(features)
-            return Scores(*chosen, scores.cpu().numpy())
+
+            def rated(features: Tensor) -> Tensor:
+                if queries.visit_chance is not None:
+                    return net.week_head(net.with_guess(features))
+                return net.cart_head(net.with_score(features)) if carts else net.head(features)
+
+            pieces = features.to(self.device).split(rows_at_once(self.device))
+            return Scores(*chosen, torch.cat(list(map(rated, pieces))).cpu().numpy())
 
         return score
 

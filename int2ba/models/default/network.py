@@ -1,20 +1,16 @@
 """The parts of the default model that gradients train."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from int2ba.compute.devices import BatchSplitter
 from int2ba.features import week
 from int2ba.features.guess import GUESS_SCALE
 from int2ba.features.layout import WEEKLY
 from int2ba.models.default.chains import Chains
 from int2ba.models.default.feature_builder import inputs
-from int2ba.models.default.head import Examples, Head
+from int2ba.models.default.head import Head
 from int2ba.models.default.rating import RatingNet
 
 OVERSTATED = 1.0  # the first head's log-odds, roughly, since its loss favours hits
@@ -45,16 +41,3 @@ class Network(nn.Module):
         comes = (features[:, -1].float().expm1() / week.SCALE).clamp(min=1e-6).log()
         guess = comes + functional.logsigmoid(score - OVERSTATED)
         return torch.column_stack([features, *(s.to(features.dtype) for s in (score, guess))])
-
-    def scored(self, parts: list[Examples], extend: Callable[[Tensor], Tensor]) -> Examples:
-        """Examples as a later head reads them, through one of those two. It empties `parts`."""
-
-        @torch.no_grad()
-        def work(features: Tensor, pieces: list[slice]) -> Tensor:
-            some = (features[rows].to(self.head.mean.device) for rows in pieces or [slice(0)])
-            return torch.cat([extend(piece).cpu() for piece in some])
-
-        for n, part in enumerate(parts):
-            features = BatchSplitter().attempt(len(part.features), partial(work, part.features))
-            parts[n] = part._replace(features=features)
-        return Examples.joined(parts)

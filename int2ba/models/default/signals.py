@@ -60,12 +60,13 @@ class Signals:
             bags_of(queries.baskets, queries.visits, shop.today, len(shop.demand), self._largest)
         ]
         bags += [Bags.of_carts(queries.carts)] if queries.carts else []
-        seen = [(some, likeness.tastes(some)) for some in bags]
+        seen = [(bags[0], queries.noted("tastes", partial(likeness.tastes, bags[0])))]
+        seen += [(some, likeness.tastes(some)) for some in bags[1:]]
 
         def describe(chosen: ItemLists, out: Floats) -> None:
             served = row_numbers(chosen.start), likeness.meanings.intention[chosen.item]
             chance, associated, like = np.hsplit(out, [1, 1 + len(association.FEATURES)])
-            chance[:, 0] = 30 * self.chances(queries)[served]
+            chance[:, 0] = 30 * queries.noted("chances", partial(self.chances, queries))[served]
             self._associations.describe(bags[0], chosen, associated)
             likeness.describe(*seen[0], chosen, like)
 
