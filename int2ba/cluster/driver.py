@@ -35,15 +35,20 @@ def start(job: Job, unanswered: socket.socket) -> None:
 
 
 def wait_for_room(job: Job) -> None:
-    """Ray itself would wait for ever, and the run would keep later nights out of the home."""
+    """Ray itself would wait for ever, and the run would keep later nights out of the home.
+
+    Shards go on with the workers that there are. Training needs its whole group.
+    """
+    workers = 1 if isinstance(job.work, Sharded) else job.ray.workers
     each = {"CPU": 1.0} | ({"GPU": 1.0} if needs_gpu(job.work) else {})
-    room = ray.util.placement_group([each] * job.ray.workers)
+    room = ray.util.placement_group([each] * workers)
     found = room.wait(job.patience)
     ray.util.remove_placement_group(room)
     if not found:
+        who = f"{workers} workers, each" if workers > 1 else "a worker"
         raise ClusterError(
-            f"Ray has had no room for {job.ray.workers} workers, each with one "
-            f"{' and one '.join(each)}, for {job.patience / 60:.0f} minutes. Lower ray.workers."
+            f"Ray has had no room for {who} with one {' and one '.join(each)}, for "
+            f"{job.patience / 60:.0f} minutes.{' Lower ray.workers.' * (workers > 1)}"
         )
 
 

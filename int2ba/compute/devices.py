@@ -13,6 +13,7 @@ from torch import Tensor
 from int2ba.compute.blocks import blocks
 from int2ba.errors import TrainingError, UsageError
 
+CACHED_ROWS = 8192
 GPU_SCALE = 4  # a GPU's samples and batches over a CPU's
 
 Result = TypeVar("Result")
@@ -30,7 +31,7 @@ def scale_of(device: torch.device) -> int:
 
 def rows_at_once(device: torch.device) -> int:
     """Through a small network. On a CPU, so few stay in the cache from one layer to the next."""
-    return 8192 if device.type == "cpu" else 1 << 24
+    return CACHED_ROWS if device.type == "cpu" else sys.maxsize
 
 
 @cache

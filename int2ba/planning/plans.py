@@ -30,19 +30,21 @@ class Plans(NamedTuple):
     def joined(cls, parts: Iterable["Plans"]) -> "Plans":
         return cls._make(np.concatenate(column) for column in zip(*parts, strict=True))
 
-    def rows(self, history: History) -> tuple[Ints, dict[str, pa.Array]]:
+    def rows(
+        self, history: History, pick: reasons.Pick = pa.Array.take
+    ) -> tuple[Ints, dict[str, pa.Array]]:
         """One row for each planned item -> (its visit, the columns as users see them)."""
         listed = self.item != NO_ITEM
         visit, place = np.nonzero(listed)
         item, intention = pa.array(self.item[listed]), self.intention[listed]
         return visit, {
             "rank": pa.array(place.astype(np.int32) + 1),
-            "item_id": history.items.ids.take(item),
-            "item_name": history.catalogue["name"].chunk(0).take(item),
+            "item_id": pick(history.items.ids, item),
+            "item_name": pick(history.catalogue["name"].chunk(0), item),
             "probability": pa.array(self.probability[listed].astype(np.float64).round(6)),
             "in_basket": pa.array(place < self.size[visit]),
             "intention": pa.array(intention.astype(np.int32), mask=intention == 0),
-            "reason": reasons.worded(self.reason[listed]),
+            "reason": reasons.worded(self.reason[listed], pick),
         }
 
     def records(self, history: History) -> list[list[dict[str, Any]]]:

@@ -1,5 +1,6 @@
 """Short, true reasons for planned items. They state facts from the history, whatever the model."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ RECENT_DAYS = 28
 RISING_TIMES = 2  # over its share of the recent days' baskets
 RISING_BASKETS = 5
 FACT_BITS = 20
+
+Pick = Callable[[pa.Array, pa.Array], pa.Array]  # texts, and each row's place in them -> a column
 
 
 class ShopFacts(NamedTuple):
@@ -104,14 +107,14 @@ def personal_facts(
     return np.where(np.isin(own // unit, (REPEAT, CATEGORY)), own, other)
 
 
-def worded(packed: Ints) -> pa.Array:
+def worded(packed: Ints, pick: Pick = pa.Array.take) -> pa.Array:
     """Many rows share a reason, so only the distinct ones are put into words."""
     encoded = pa.array(packed).dictionary_encode()
     texts = [_sentence(reason) for reason in encoded.dictionary.to_pylist()]
-    return pa.array(texts, pa.string()).take(encoded.indices)
+    return pick(pa.array(texts, pa.string()), encoded.indices)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 18)
 def _sentence(reason: int) -> str:
     kind, count, every, ago = ((reason >> FACT_BITS * n) % (1 << FACT_BITS) for n in (3, 2, 1, 0))
     times = {1: "once", 2: "twice"}.get(count) or f"{count} times"

@@ -4,6 +4,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from int2ba.compute.blocks import Spread, in_threads
@@ -15,6 +16,11 @@ from int2ba.planning.plans import NO_ITEM
 from int2ba.store.home import RunFolder
 from int2ba.store.plans import StoredPlans
 from int2ba.store.records import Run, required
+
+
+def _encoded(texts: pa.Array, places: pa.Array) -> pa.Array:
+    """DuckDB reads it as plain text, and no row's text is copied on the way."""
+    return pa.DictionaryArray.from_arrays(places, texts)
 
 
 class RowMaker:
@@ -29,11 +35,12 @@ class RowMaker:
 
     def __call__(self, job: tuple[Path, int]) -> pa.RecordBatch:
         history, (first, part) = self._history, self._opened(job[0])[job[1]]
-        visit, columns = part.rows(history)
+        visit, columns = part.rows(history, _encoded)
         if job[0] == self._due:
             item = part.item[part.item != NO_ITEM]
             columns["usual_quantity"] = usual_quantities(history.baskets, first + visit, item)
-        return pa.record_batch({"user_id": history.customers.ids.take(first + visit), **columns})
+        ids = history.customers.ids.take(first + np.arange(len(part.size)))
+        return pa.record_batch({"user_id": _encoded(ids, pa.array(visit)), **columns})
 
     def _opened(self, plans: Path) -> StoredPlans:
         if plans not in self._stored:

@@ -104,7 +104,7 @@ def test_a_cluster_without_room_is_given_up_on(large, tmp_path, monkeypatch):
     monkeypatch.setattr(launch, "PATIENCE", 1)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     work = Planning(large.home, large.run, Path(), "cuda")
-    with pytest.raises(ClusterError, match="no room for 1 workers, each with one CPU and one GPU"):
+    with pytest.raises(ClusterError, match="no room for a worker with one CPU and one GPU"):
         launch.on_ray(Ray(workers=1), work, tmp_path / "plans", tmp_path / "ray.log")
 
 

@@ -15,6 +15,8 @@ from int2ba.shipped import SHIPPED
 from int2ba.text import decoded
 
 TABLES = ("lines", "purchases", "items", "trade", "changes", "recent")
+# By default, each check would scan the table once more, for examples.
+COUNTS_ONLY = {"result_format": "BASIC", "partial_unexpected_count": 0}
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ def _outcomes(
             batch = asset.add_batch_definition_whole_table(table).get_batch()
             try:
                 results = batch.validate(
-                    suite, expectation_parameters=suite.suite_parameters
+                    suite, expectation_parameters=suite.suite_parameters, result_format=COUNTS_ONLY
                 ).results
             except gx.exceptions.GreatExpectationsError as error:
                 raise UsageError(f"{file} could not be run: {error}") from None
