@@ -5,6 +5,7 @@ in its own process, so between two stages its run keeps the home by a short leas
 """
 
 import logging
+import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
@@ -58,7 +59,8 @@ def run_job(settings: Settings, request: RunRequest, is_one_off: bool = False) -
     """A process that `is_one_off` has no use for Great Expectations afterwards."""
     home = home_for(settings)
     load_training = partial(import_module, "int2ba.pipeline.train")
-    checks = runner_apart(load_training) if is_one_off else nullcontext(run_suites)
+    is_apart = is_one_off and "great_expectations" not in sys.modules
+    checks = runner_apart(load_training) if is_apart else nullcontext(run_suites)
     with checks as runner, home.locked(REFRESH_WRITES):
         run = _begin(home, settings, request)
         try:

@@ -19,6 +19,7 @@ from int2ba.planning.calibration import Calibration
 from int2ba.planning.lists import load_lists
 from int2ba.planning.planner import BasketPlanner, WeekPlanner
 from int2ba.planning.rules import Rules
+from int2ba.planning.so_far import SoFar
 from int2ba.store import control
 from int2ba.store.fresh import Fresh
 from int2ba.store.home import Home, RunFolder
@@ -135,10 +136,14 @@ class Release:
             Calibration(**usual),
             rules,
             Calibration(**with_cart or usual),
-            self.fresh.so_far(len(self.history.items)) if self.fresh else None,
+            self._so_far(),
         )
 
     def _stranger_planner(self, rules: Rules) -> BasketPlanner:
         calibration = Calibration(**self.chosen.stranger_calibration)
-        so_far = self.fresh.so_far(len(self.history.items)) if self.fresh else None
-        return BasketPlanner(self.history, self.run.day, Trend(), calibration, rules, None, so_far)
+        return BasketPlanner(
+            self.history, self.run.day, Trend(), calibration, rules, so_far=self._so_far()
+        )
+
+    def _so_far(self) -> SoFar | None:
+        return self.fresh.so_far(len(self.history.items)) if self.fresh else None
