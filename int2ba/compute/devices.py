@@ -31,7 +31,7 @@ def scale_of(device: torch.device) -> int:
 
 def rows_at_once(device: torch.device) -> int:
     """Through a small network. On a CPU, so few stay in the cache from one layer to the next."""
-    return CACHED_ROWS if device.type == "cpu" else sys.maxsize
+    return CACHED_ROWS if device.type == "cpu" else 1 << 24
 
 
 @cache

@@ -140,13 +140,17 @@ def _follow(
     latest = holders[max(0, end - BASKETS_READ) : end]
     counted = np.empty(BASKETS_READ * LARGEST_READ + 1, np.int32)
     share = np.float32(1 / (len(latest) + 5))
-    sold, line_start, distinct = everyone.item, everyone.line_start, 0
-    for basket in latest:
-        first, last = line_start[basket], line_start[basket + 1]
-        for line in range(first, last if last - first <= LARGEST_READ else first):
-            other = counted[distinct] = sold[line]
-            distinct += counts[other] == 0
-            counts[other] += share
+    # All lines are fetched before any is counted, so that the waits on memory overlap.
+    firsts, lasts = everyone.line_start[latest], everyone.line_start[latest + 1]
+    lines = distinct = 0
+    for n, first in enumerate(firsts):
+        for line in range(first, lasts[n] if lasts[n] - first <= LARGEST_READ else first):
+            counted[lines] = everyone.item[line]
+            lines += 1
+    for n in range(lines):
+        other = counted[distinct] = counted[n]
+        distinct += counts[other] == 0
+        counts[other] += share
     for other in counted[:distinct]:
         met[meetings] = other
         meetings += together[other] == 0
