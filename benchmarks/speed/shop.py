@@ -64,5 +64,7 @@ class Shop:
             "day": day,
         }
         with duckdb.connect(self.scratch / "exporting.duckdb") as db:
-            db.execute("set partitioned_write_max_open_files = 1000")
+            db.execute(
+                "set enable_progress_bar = false; set partitioned_write_max_open_files = 1000"
+            )
             db.execute(statement, values)
