@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # A core for each worker.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
@@ -36,6 +36,6 @@ lowest:
 
 # Needs uv. Torch's own GPU libraries are left out: they depend on which build of it pip finds.
 lock:
-	uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	uv pip compile pyproject.toml --quiet --universal --upgrade --no-header --no-annotate \
 		--extra airflow --extra demo --extra ray --extra serve --group dev --constraint constraints.txt \
 		| grep -Ev '^(nvidia-|cuda-|triton)' > requirements.lock
