@@ -102,7 +102,8 @@ def on_cluster(folder: Path, lose: bool) -> list[object]:
     home = shutil.copytree(folder / "home", folder / f"home-{lose}", symlinks=True)
     setting = {"INT2BA_RAY__WORKERS": "2", "INT2BA_RAY__ADDRESS": ADDRESS}
     command = ["ip", "netns", "exec", HEAD, *night(folder, home, "--train=none")]
-    busy, started = defaultdict(set), time.perf_counter()
+    busy: dict[str | None, set[str]] = defaultdict(set)
+    started = time.perf_counter()
     with subprocess.Popen(command, env=os.environ | setting, stdout=subprocess.DEVNULL) as job:
         while job.poll() is None:
             time.sleep(0.05)

@@ -53,7 +53,7 @@ def purchases_of(folder: Path, customers: int) -> pd.DataFrame:
     file = str(folder / "transactions.parquet")
     priced = "amount" in duckdb.read_parquet(file).columns
     sql = PURCHASES.format(price="greatest(sum(amount) / sum(quantity), 0)" if priced else "0.0")
-    return duckdb.sql(sql, params={"file": file, "customers": customers or 1 << 31}).df()
+    return duckdb.execute(sql, {"file": file, "customers": customers or 1 << 31}).df()
 
 
 def history_of(purchases: pd.DataFrame) -> History:

@@ -47,7 +47,7 @@ def measured(history: History) -> tuple[list[object], list[str]]:
         numbers(IntentionSpace.learned(history, sample.where(sample.customer % 2 == half), None))
         for half in (0, 1)
     )
-    both = counted(one, other, (one.max() + 1, other.max() + 1)).toarray()[1:, 1:]
+    both = counted(one, other, (int(one.max()) + 1, int(other.max()) + 1)).toarray()[1:, 1:]
     category = history.catalogue.attributes["category"][item]
     figures: list[object] = [
         len(first.filter),

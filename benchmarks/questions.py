@@ -54,7 +54,7 @@ class Questions:
         if not asked.among or (count := asked.among.sizes.max(initial=0)) < 2:
             return np.zeros(0)
         day = int(asked.day[0])
-        ranked = Ranker(model, history, day, shelf(history, day)).rank(asked, count).item
+        ranked = Ranker(model, history, day, shelf(history, day)).rank(asked, int(count)).item
         hit = self._unsold.hits(ranked)
         _, item = np.unique(ranked[hit], return_inverse=True)
         return 1 - np.bincount(item, np.nonzero(hit)[1]) / np.bincount(item) / (count - 1)

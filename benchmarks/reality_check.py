@@ -58,7 +58,7 @@ class TheirBuyAgain(BuyAgain):
 
 def score_fold(folder: Path, fold: int, role: str, name: str) -> list[float]:
     files = {table: str(folder / f"{table}.parquet") for table in ("baskets", "folds")}
-    lines = duckdb.sql(DATED, params={"day": TARGET_DAY, "fold": fold, **files}).to_arrow_table()
+    lines = duckdb.execute(DATED, {"day": TARGET_DAY, "fold": fold, **files}).to_arrow_table()
     history = History.from_tables(lines)
     judged = history.customers.encode(lines["user_id"].filter(np.array(lines["role"]) == role))
     shown = history.only(history.baskets.day < TARGET_DAY)
@@ -66,7 +66,7 @@ def score_fold(folder: Path, fold: int, role: str, name: str) -> list[float]:
     model = TheirBuyAgain() if name == CHECK else fitted(name, shown, TARGET_DAY - 1)
     hit, sizes = replay(model, shown, targets).hit, targets.sizes
     # Their NDCG divides by the ideal gain of the whole true basket.
-    discount = 1 / np.log2(np.arange(max(sizes.max(), 10)) + 2)
+    discount = 1 / np.log2(np.arange(sizes.max(initial=10)) + 2)
     ndcg = hit[:, :10] @ discount[:10] / discount.cumsum()[sizes - 1]
     measured = recall(hit, sizes, 10), recall(hit, sizes, 20), ndcg, hit_ratio(hit, sizes, 10)
     return [float(values.mean()) for values in measured]

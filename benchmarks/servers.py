@@ -9,14 +9,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 import requests
 
 INT2BA = [sys.executable, "-m", "int2ba"]
-
-Found = TypeVar("Found")
 
 
 def free_ports(count: int) -> int:
@@ -28,7 +26,7 @@ def free_ports(count: int) -> int:
     raise AssertionError("no free ports")
 
 
-def wait_for(condition: Callable[[], Found], seconds: float = 180) -> Found:
+def wait_for[Found](condition: Callable[[], Found], seconds: float = 180) -> Found:
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "timed out"
@@ -108,11 +106,8 @@ class Airflow(Server):
         return {task["task_id"]: task for task in tasks}
 
 
-Started = TypeVar("Started", bound=Server)
-
-
 @contextmanager
-def running(server: Started) -> Iterator[Started]:
+def running[Started: Server](server: Started) -> Iterator[Started]:
     try:
         yield server
     finally:

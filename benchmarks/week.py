@@ -68,7 +68,7 @@ class Week:
         *selling, total = self._audience(np.concatenate(list(parts)))
         *unsold, _ = self._audience(_some(np.flatnonzero(launched), 60))
         *due, due_total = self._due()
-        visits = self.chance.sum(), int(np.count_nonzero(self.bought.sizes[self.known]))
+        visits = float(self.chance.sum()), int(np.count_nonzero(self.bought.sizes[self.known]))
         return [*due, *selling, *unsold, due_total, total, visits]
 
     def _due(self) -> list[Ratio]:
@@ -85,7 +85,7 @@ class Week:
         rows = 2 * self.came
         return [
             *((_hits(score, hits, rows), rows) for score, hits in rivals),
-            (chance.sum(), hit.sum()),
+            (float(chance.sum()), int(hit.sum())),
         ]
 
     def _audience(self, items: Ints) -> list[Ratio]:
@@ -95,15 +95,15 @@ class Week:
             return [(0, 0)] * 3
         top, category = len(self.known) // 10, self.history.catalogue.attributes["category"]
         found = likeliest_buyers(self.planners[1], self.known, np.sort(items), top)
-        hits = self.bought.contain(found.customer, found.item).sum()
+        hits = int(self.bought.contain(found.customer, found.item).sum())
         overall, buyers, theirs = self.habits @ np.ones(len(category)), 0, 0
         for item in items:
             new = np.setdiff1d(self.known, self.habits[:, item].nonzero()[0])
             alike = self.habits @ ((category == category[item]) & (category > 0))
             hit = self.bought.contain(new, np.full(len(new), item))
-            buyers += hit.sum()
+            buyers += int(hit.sum())
             theirs += _hits((alike + 0.02 * overall)[new], hit, top)
-        return [(hits, buyers), (theirs, buyers), (found.probability.sum(), hits)]
+        return [(hits, buyers), (theirs, buyers), (float(found.probability.sum()), hits)]
 
 
 def _hits(score: Floats, hit: Flags, top: int) -> int:

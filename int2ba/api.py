@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -28,7 +28,7 @@ from int2ba.store.records import Run
 from int2ba.store.release import Release
 from int2ba.trials import evaluate as evaluation
 
-Table: TypeAlias = pd.DataFrame | Path | str
+type Table = pd.DataFrame | Path | str
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,10 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from rich.console import Console
 from rich.progress import track
-
-Step = TypeVar("Step")
 
 # With markup off, an item called "[red]" stays text.
 stdout = Console(markup=False, emoji=False, highlight=False)
@@ -61,7 +59,9 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
-def progress(steps: Iterable[Step], description: str, total: int | None = None) -> Iterable[Step]:
+def progress[Step](
+    steps: Iterable[Step], description: str, total: int | None = None
+) -> Iterable[Step]:
     if not stderr.is_terminal:
         return steps
     return track(steps, description, total, console=stderr, transient=True)

@@ -79,7 +79,7 @@ def dags_folder() -> None:
     print(SHIPPED / "dags")
 
 
-def _endpoint(home: Path | None, config: Path | None) -> "TorchServe":
+def _endpoint(home: Path | None, config: Path | None) -> TorchServe:
     from int2ba.endpoint.client import TorchServe
 
     place = Home(load_settings(config, home=home).home)

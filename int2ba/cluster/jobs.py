@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Union
+from typing import TYPE_CHECKING
 
 from int2ba import errors
 from int2ba.errors import Int2BaError
@@ -39,7 +39,7 @@ class Tabling:
 
 
 Sharded = Grouping | Planning | Tabling
-Work = Union["Training", Sharded]
+type Work = Training | Sharded
 
 
 def needs_gpu(work: Work) -> bool:

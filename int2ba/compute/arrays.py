@@ -1,7 +1,7 @@
 """Array types, the compiler settings, and ragged rows held as one flat array plus offsets."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -13,13 +13,12 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 NUMBA: Any = numba.config  # its names are made at run time
 CACHE = cache_folder(NUMBA.CACHE_DIR)
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile to machine code that is cached on disk and lets other threads run."""
     jit = numba.njit(
         cache=bool(CACHE), nogil=True, error_model="numpy", fastmath={"reassoc", "contract"}

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +16,6 @@ BLOCK = 256  # queries that are scored at once
 SHARD = 2_000_000  # lines, or the like, that one thread holds at once
 SHARDS_AT_ONCE = min(os.cpu_count() or 1, 4)  # more would only wait on memory
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 # Has each job done by other processes, which were told the work beforehand. Results come in order.
 Spread = Callable[[Iterable[Any]], Iterator[Any]]
 
@@ -34,14 +32,14 @@ def shards(start: Ints) -> list[slice]:
     return [slice(*ends) for ends in pairwise([0, *inner, rows])]
 
 
-def in_turn(jobs: Iterable[Job]) -> Iterator[Job]:
+def in_turn[Job](jobs: Iterable[Job]) -> Iterator[Job]:
     """For a loop in which each job reads another part of the mapped files."""
     for job in jobs:
         yield job
         unload_mapped()
 
 
-def in_threads(
+def in_threads[Job, Result](
     work: Callable[[Job], Result],
     jobs: Iterable[Job],
     threads: int = SHARDS_AT_ONCE,

@@ -6,7 +6,7 @@ from functools import partial
 
 import torch
 
-from int2ba.compute.blocks import Job, Result, in_threads
+from int2ba.compute.blocks import in_threads
 
 
 @contextmanager
@@ -20,7 +20,9 @@ def on_one_core() -> Iterator[None]:
         torch.set_num_threads(cores)
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+def in_parallel[Job, Result](
+    work: Callable[[Job], Result], jobs: Iterable[Job]
+) -> Iterator[Result]:
     """Results come in order. Each job has one core, so they do not depend on the core count."""
     cores = torch.get_num_threads()
     try:

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -15,8 +14,6 @@ from int2ba.errors import TrainingError, UsageError
 
 CACHED_ROWS = 8192
 GPU_SCALE = 4  # a GPU's samples and batches over a CPU's
-
-Result = TypeVar("Result")
 
 
 def choose_device(name: str) -> torch.device:
@@ -63,7 +60,7 @@ class BatchSplitter:
     def __init__(self) -> None:
         self.most = sys.maxsize
 
-    def attempt(self, rows: int, work: Callable[[list[slice]], Result]) -> Result:
+    def attempt[Result](self, rows: int, work: Callable[[list[slice]], Result]) -> Result:
         """Gives `work` the rows in pieces, and starts it again with smaller ones if it must."""
         while True:
             size = max(min(rows, self.most), 1)

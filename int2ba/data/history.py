@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -22,8 +22,6 @@ from int2ba.errors import DataError
 MAX_BASKETS = 2_000_000_000  # they are numbered in 32 bits
 BASKETS = "baskets"
 REMEMBERED = 12
-
-Made = TypeVar("Made")
 
 
 @dataclass
@@ -89,7 +87,7 @@ class History:
                 sold[shard.item] = True
         return sold
 
-    def shared(self, make: Callable[["History", int], Made], day: int) -> Made:
+    def shared[Made](self, make: Callable[["History", int], Made], day: int) -> Made:
         """`make(self, day)`. The latest few are kept, for other models and neighbouring days."""
         lock, found = self._slots(make, day)
         with lock:  # the next day's thread often wants the same

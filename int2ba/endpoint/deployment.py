@@ -120,7 +120,7 @@ def _reach(home: Home) -> TorchServe:
             server = TorchServe(home.serving)
             server.default()
             return server
-        except (EndpointError, FileNotFoundError):
+        except EndpointError, FileNotFoundError:
             if time.monotonic() > deadline or not home.is_served():
                 raise
             time.sleep(0.2)

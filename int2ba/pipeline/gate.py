@@ -95,11 +95,11 @@ def _held_out(replays: Mapping[str, Replay], version: str, calibration: Calibrat
     bins = reliability(chosen.probability(calibration), chosen.hit)
     return HeldOut(
         baskets=len(chosen.targets),
-        ndcg_at_10=chosen.ndcg_at_10().mean(),
-        recall_at_10=chosen.recall_at_10().mean(),
-        trend_ndcg_at_10=replays[FALLBACK].ndcg_at_10().mean(),
-        buy_again_ndcg_at_10=again.ndcg_at_10().mean(),
-        buy_again_recall_at_10=again.recall_at_10().mean(),
+        ndcg_at_10=float(chosen.ndcg_at_10().mean()),
+        recall_at_10=float(chosen.recall_at_10().mean()),
+        trend_ndcg_at_10=float(replays[FALLBACK].ndcg_at_10().mean()),
+        buy_again_ndcg_at_10=float(again.ndcg_at_10().mean()),
+        buy_again_recall_at_10=float(again.recall_at_10().mean()),
         reliability=list(map(Bin.model_validate, bins)),
     )
 

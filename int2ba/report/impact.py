@@ -118,7 +118,7 @@ def impact(home: Home, since: date | None = None) -> Impact:
     start, end = max(first, since or first), min(spell.end, day_date(run.day))
     if since and since > spell.end:
         raise Int2BaError(f"No control group has been kept since {since}; try {first} or later.")
-    if day_number(start) <= (oldest := history.baskets.day.min()):
+    if day_number(start) <= (oldest := int(history.baskets.day.min())):
         raise Int2BaError(
             f"The purchases now begin on {day_date(oldest)}, so the customers of {start} are not "
             "known. Name a later day with --since."

@@ -85,7 +85,7 @@ class Home:
     root: Path
 
     @classmethod
-    def for_reading(cls, root: Path) -> "Home":
+    def for_reading(cls, root: Path) -> Home:
         home = cls(root)
         try:
             home.upgrade(wait=1)
@@ -229,7 +229,7 @@ class Home:
                     f"reads format {FORMAT}. Upgrade Int2Ba, or choose another --home."
                 )
             return Live.model_validate(stored)
-        except (FileNotFoundError, ValueError, LookupError, TypeError):
+        except FileNotFoundError, ValueError, LookupError, TypeError:
             return None
 
     def _live_from_records(self) -> Live:
@@ -294,7 +294,7 @@ class Home:
 def _read_run(path: Path) -> Run | None:
     try:
         return Run.model_validate_json(path.read_bytes())
-    except (FileNotFoundError, ValidationError):
+    except FileNotFoundError, ValidationError:
         return None
 
 
@@ -303,7 +303,7 @@ def _is_record(path: Path) -> bool:
     try:
         stored = json.loads(path.read_bytes())
         return stored["id"] == path.stem and {"started_at", "seconds"} <= stored.keys()
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return False
 
 

@@ -31,7 +31,7 @@ class Kept:
     lists: dict[str, NamedList]
 
     @classmethod
-    def open(cls, home: Home, run_id: str) -> "Kept":
+    def open(cls, home: Home, run_id: str) -> Kept:
         run = home.run(run_id)
         folder = home.folder(run)
         history = History.load(folder.history)

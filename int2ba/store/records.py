@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import Field, computed_field
 
@@ -23,7 +23,6 @@ FORMAT = 2
 
 Status = Literal["running", "published", "failed", "interrupted", "rolled back"]
 Warn = Callable[[str], None]
-Result = TypeVar("Result")
 
 
 def now() -> datetime:
@@ -38,7 +37,7 @@ class Warnings(list[str]):
         self.append(message)
 
 
-def required(result: Result | None) -> Result:
+def required[Result](result: Result | None) -> Result:
     """Of a stage that must have run by now."""
     assert result is not None
     return result
@@ -85,7 +84,7 @@ class Run(Record):
         """`as_of` as the arrays hold it."""
         return day_number(required(self.as_of))
 
-    def warned(self, warnings: Iterable[str]) -> "Run":
+    def warned(self, warnings: Iterable[str]) -> Run:
         """Each is kept once, however often its stage is repeated."""
         return self.changed(warnings=list(dict.fromkeys([*self.warnings, *warnings])))
 

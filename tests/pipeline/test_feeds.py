@@ -147,7 +147,7 @@ def visits(purchases):
 )
 def test_real_trade_never_stops_it(home, busy, trade, warnings):
     found = night(trade(busy[0]), busy[1]).warnings
-    assert len(found) == len(warnings) and all(map(str.__contains__, found, warnings))
+    assert all(map(str.__contains__, found, warnings, strict=True))
 
 
 def test_a_new_season_may_bring_a_new_range_and_new_customers(home, busy):

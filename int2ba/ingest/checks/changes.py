@@ -118,7 +118,7 @@ class Changes:
         new = (sells > 0) & ~_has_sold(then, now.items.ids)
         moved = min(sold[gone].sum(), sells[new].sum()) * (gone.sum() > SPARE_IDS)
         return Measure(
-            moved / max(sold.sum(), 1),
+            float(moved / sold.sum().clip(1)),
             f"{self._period}, {gone.sum():,} of the published run's {np.count_nonzero(sold):,} "
             f"items have gone, and {new.sum():,} others have appeared. Have the ids changed? "
             f"{NEW_IDS}",

@@ -74,7 +74,7 @@ class Recent:
             if usual > 0 and (each < usual / len(window)).sum() >= 3:
                 found.append(
                     Measure(
-                        at_most(each.sum()) / usual,
+                        at_most(int(each.sum())) / usual,
                         f"{_since(window)}, there were {each.sum():,} baskets, where {usual:,.0f} "
                         "is usual. Is part of the export missing?",
                     )

@@ -38,7 +38,7 @@ def connection_uri(file: Path, name: str) -> str:
     try:
         extras = {**json.loads(connection.extra or "{}")}
         extras = extras.pop("sqlalchemy_query", {}) | extras
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise UsageError(
             f'The extras of the Airflow connection "{name}" must be a JSON object.'
         ) from None

@@ -28,7 +28,7 @@ def copy_result(db: Connection, rows: DuckDBPyRelation, copy: Path, name: str) -
     try:
         db.execute(f"set max_temp_directory_size = '{min(room, UNCOUNTED_SPILL)}B'")
         step(db, "extract/copy_small_result", rows=UNCOUNTED_ROWS)
-    except (duckdb.SequenceException, duckdb.OutOfMemoryException):
+    except duckdb.SequenceException, duckdb.OutOfMemoryException:
         db.execute(f"set max_temp_directory_size = '{room}B'")
         if staging.is_too_long(_unordered(db, rows)):
             raise DataError(

@@ -102,7 +102,7 @@ def naming_faults(parts: Sequence[Part], copies: Sequence[Path] = ()) -> Iterato
     """Turns DuckDB's complaint about one of these files into ours."""
     try:
         yield
-    except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException):
+    except duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException:
         raise  # the machine is at fault, not the file
     except duckdb.Error as error:
         message, read = str(error), copies or [part.file for part in parts]

@@ -70,7 +70,7 @@ class Table:
         listed = ", ".join("null" if value is None else literal(value) for value in values)
         return f"([{listed}]::varchar[])[#1 + 1]"
 
-    def with_column(self, name: str, expression: str) -> "Table":
+    def with_column(self, name: str, expression: str) -> Table:
         return replace(
             self,
             names=[*self.names, name],

@@ -50,7 +50,7 @@ def ledger_of(db: Connection) -> Ledger:
     try:
         [(text,)] = db.table("kept.ledger").fetchall()
         return Ledger.model_validate_json(text)
-    except (duckdb.CatalogException, ValueError):
+    except duckdb.CatalogException, ValueError:
         raise ReadAllError("the kept lines are of another Int2Ba") from None
 
 
@@ -133,5 +133,5 @@ def erase(folder: Path, forgotten: Forgotten) -> None:
             clean.mkdir(mode=0o700)
             db.execute(f"attach {literal(clean / FILE)} as clean")
             db.execute("copy from database kept to clean; checkpoint clean")
-    except (duckdb.Error, ReadAllError):
+    except duckdb.Error, ReadAllError:
         remove(folder)  # the next night reads everything

@@ -80,7 +80,7 @@ class Trend(Counting):
 
 
 def _scaled(values: Floats) -> Floats:
-    return values / max(values.max(), 1e-9)
+    return values / values.max(initial=1e-9)
 
 
 @compiled
