@@ -12,6 +12,7 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+import pyarrow as pa
 
 from benchmarks.peers import fitted
 from benchmarks.tables import print_table
@@ -58,7 +59,8 @@ class TheirBuyAgain(BuyAgain):
 
 def score_fold(folder: Path, fold: int, role: str, name: str) -> list[float]:
     files = {table: str(folder / f"{table}.parquet") for table in ("baskets", "folds")}
-    lines = duckdb.execute(DATED, {"day": TARGET_DAY, "fold": fold, **files}).to_arrow_table()
+    asked = {"day": TARGET_DAY, "fold": fold, **files}
+    lines: pa.Table = duckdb.execute(DATED, asked).to_arrow_table()
     history = History.from_tables(lines)
     judged = history.customers.encode(lines["user_id"].filter(np.array(lines["role"]) == role))
     shown = history.only(history.baskets.day < TARGET_DAY)

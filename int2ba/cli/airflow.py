@@ -99,6 +99,8 @@ def _environment(settings: Settings, config: Path | None, folder: Path, url: str
         "CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "False",
         "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": passwords,
         "LOGGING__DAG_PROCESSOR_LOG_TARGET": "stdout",
+        # Or a library's note to Airflow's authors would be logged with each request.
+        "LOGGING__NAMESPACE_LEVELS": "py.warnings=ERROR",
         "DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{folder / 'airflow.db'}",
     }
     ours |= {f"AIRFLOW__{name}": value for name, value in sections.items()}

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
 
 import int2ba
 from int2ba.data.history import History
@@ -16,8 +17,13 @@ def test_items_that_never_sold_are_kept_and_change_nothing(first_night, shop, tm
     history = History.load(Home(tmp_path / "home").folder(run).history)
     assert history.items.ids.filter(~history.has_sold).to_pylist() == unsold.item_id.tolist()
     assert history.catalogue["category"][0].as_py() == "0 Unsold"
-    for sql in ("from next_baskets", "from intentions", "select items from runs"):
+    plans, chances = (
+        f"select {c} from next_baskets" for c in ("* exclude probability", "probability")
+    )
+    for sql in (plans, "from intentions", "select items from runs"):
         assert query(tmp_path / "home", sql) == query(first_night, sql)
+    # A sum over the catalogue is rounded otherwise when zeros shift its terms.
+    assert_allclose(query(tmp_path / "home", chances), query(first_night, chances), atol=2e-6)
     planner = int2ba.load("home")
     assert "0 first" not in set(planner.plan("c1", k=100).item_id)
     assert planner.plan("c1", cart=["not listed"]).equals(planner.plan("c1"))

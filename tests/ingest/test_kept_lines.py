@@ -74,7 +74,7 @@ def extracted(home, as_of=date(2026, 6, 1), path="shop", **source):
         store.attach(db, home.lines_of(run), read_only=True)
         for table in MEASURED:
             found[table] = db.sql(
-                f"select columns(c -> c <> 'row') from {table} order by all"
+                f"select columns(lambda c: c <> 'row') from {table} order by all"
             ).fetchall()
     return found | {"counts": run.extracted, "warnings": run.warnings}
 
