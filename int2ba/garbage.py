@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 
 FULL_COLLECTION_EVERY = 1000  # middling ones; Python's default is 10
 
@@ -11,4 +12,10 @@ def collect_seldom() -> None:
     importing them and on exit, that takes over a second."""
     young, middling, _ = gc.get_threshold()
     gc.set_threshold(young, middling, FULL_COLLECTION_EVERY)
-    atexit.register(gc.freeze)
+    atexit.register(_leave_uncollected)
+
+
+def _leave_uncollected() -> None:
+    """DuckDB would then list on stderr, as leaks, those of its objects that are in the garbage."""
+    gc.freeze()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

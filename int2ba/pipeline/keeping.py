@@ -36,7 +36,7 @@ def with_kept_lines(settings: Settings, run: Run, work: Work, warn: Warn) -> Ext
         except ReadAllError as cause:
             if str(cause):
                 log.info(f"Reading the whole source, since {cause}.")
-        except duckdb.IOException, duckdb.InternalException, duckdb.SerializationException:
+        except duckdb.Error:  # damage has no class of its own; any other fault will come again
             log.info("Reading the whole source, since the kept lines cannot be used.")
             remove(home.lines)
     found, account = _attempt(settings, run, own, work, warn)

@@ -1,5 +1,7 @@
 """The command line loads Great Expectations in another process."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -54,3 +56,13 @@ def test_it_ends_with_a_run_that_never_came_to_the_checks():
     with runner_apart(list):
         [checker] = checkers()
     assert not checker.is_running()
+
+
+@pytest.mark.slow
+def test_no_library_has_the_last_word(shop):
+    shop.frame[:500].to_csv("orders.csv", index=False)
+    code = "import int2ba; int2ba.run('orders.csv', model='trend')"
+    python = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    command = cold_cli("run", "--transactions", "orders.csv", "--model", "trend")
+    for ran in (python, command, cold_cli("init", "orders.csv")):
+        assert ran.returncode == 0 and "leaked" not in ran.stderr

@@ -1,5 +1,6 @@
 """Runs the suites in a process of their own, which loads Great Expectations during the extract."""
 
+import multiprocessing
 import os
 import pickle
 import sys
@@ -41,6 +42,7 @@ def runner_apart(meanwhile: Callable[[], object]) -> Iterator[Runner]:
 def _serve() -> None:
     stop_with_parent()
     collect_seldom()
+    multiprocessing.set_start_method("fork")  # or a library's lock would outlive the quick exit
     with os.fdopen(os.dup(1), "wb") as reply, suppress(EOFError):  # the run may have ended
         os.dup2(2, 1)  # whatever a library prints
         load()

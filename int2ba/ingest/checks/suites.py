@@ -86,7 +86,9 @@ def _great_expectations(database: Path, lines: Path) -> Iterator[tuple[Any, Any]
     def keep_rows(conn: Any, cursor: Any, context: Any, **_: Any) -> None:
         if conn.dialect.name == "duckdb" and context and cursor.description:
             context.cursor_fetch_strategy = FullyBufferedCursorFetchStrategy(cursor)
+            dialects.add(conn.dialect)
 
+    dialects: set[Any] = set()
     context: Any = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = {"globally": False}
     event.listen(Engine, "after_cursor_execute", keep_rows, named=True)
@@ -108,6 +110,8 @@ def _great_expectations(database: Path, lines: Path) -> Iterator[tuple[Any, Any]
             yield gx, source
     finally:
         event.remove(Engine, "after_cursor_execute", keep_rows)
+        for dialect in dialects:  # DuckDB would report its types there as leaks, on exit
+            dialect._type_memos.clear()
 
 
 def run_suites(suites: Suites) -> list[Outcome]:
