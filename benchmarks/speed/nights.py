@@ -16,10 +16,11 @@ from int2ba.store.home import Home
 
 
 def _timed(command: list[object], folder: Path | None = None) -> Figures:
-    words = list(map(str, command))
-    return {
-        "wall": seconds(lambda: subprocess.run(words, cwd=folder, check=True, capture_output=True))
-    }
+    def run() -> None:
+        done = subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, text=True)
+        assert not done.returncode, done.stderr
+
+    return {"wall": seconds(run)}
 
 
 def _night(shop: Shop, day: date, train: str, checkout: Path | None = None) -> Figures:

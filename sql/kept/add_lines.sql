@@ -1,17 +1,8 @@
--- The names in braces are filled with the columns that describe an item, and with the lines' order.
-insert into kept.customers
-select (select coalesce(max(customer), -1) from kept.customers) + row_number() over (order by user_id), user_id
-from (select distinct user_id from all_lines where user_id is not null)
-anti join kept.customers using (user_id);
-
-insert into kept.products by name
-select (select coalesce(max(product), -1) from kept.products) + row_number() over () as product, line.*
-from (select distinct item_id{facts} from all_lines where item_id is not null) as line
-anti join kept.products as known on line.item_id = known.item_id{alike};
-
+-- The names in braces are filled as in add_ids.sql, and with the lines' order.
 insert into kept.lines
 select file, row, customer, product, day, quantity, amount, order_id, store, minute, unreadable, left_out
 from all_lines as line
 left join kept.customers using (user_id)
 left join kept.products as known on line.item_id = known.item_id{alike}
+where row >= $first and row < $end
 {order};

@@ -25,6 +25,7 @@ NOT_FOR_READING = {
     *("items", "item_table", "item_columns", "recent_days", "full_read_days"),
 }
 FEW_SHARDS = 5  # for which each may as well scan all the lines
+SORTED_AT_ONCE = 10  # shards' worth of lines; one sort of them all runs out of memory
 UNSORTED_SHARE = 0.3  # of the lines, beyond which a full read sorts them again
 
 
@@ -102,13 +103,15 @@ def keep(db: Connection, account: Account, choice: Choice, forgotten: Forgotten)
 def _add_lines(db: Connection, facts: list[str], rows: int) -> None:
     """Only the `facts` that the files have tell products apart, since each slows the join."""
     facts = [*facts, "stands_for"] if facts else []
-    db.execute(
-        sql_text("kept/add_lines").format(
-            facts="".join(f", {fact}" for fact in facts),
-            alike="".join(f" and line.{f} is not distinct from known.{f}" for f in facts),
-            order="order by customer" * (rows > FEW_SHARDS * blocks.SHARD),
-        )
-    )
+    parts = {
+        "facts": "".join(f", {fact}" for fact in facts),
+        "alike": "".join(f" and line.{f} is not distinct from known.{f}" for f in facts),
+        "order": "order by customer" * (rows > FEW_SHARDS * blocks.SHARD),
+    }
+    ids, lines = (sql_text(f"kept/add_{what}").format(**parts) for what in ("ids", "lines"))
+    [(first, end)], run = db.execute(ids).fetchall(), SORTED_AT_ONCE * blocks.SHARD
+    for row in range(first, end, run):
+        db.execute(lines, {"first": row, "end": row + run})
 
 
 def _find_forgotten(db: Connection, forgotten: Forgotten, ledger: Ledger) -> None:
