@@ -13,6 +13,7 @@ from int2ba.shipped import SHIPPED
 Connection = duckdb.DuckDBPyConnection
 
 MEMORY, MEMORY_FOR_EACH_THREAD = 2 << 30, 256 << 20  # bytes
+UNSPILLED = 6 << 20  # bytes for a million lines
 CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "storage_compatibility_version": "v1.0.0",
@@ -32,11 +33,17 @@ def connect(
 
 
 @cache
-def memory_limit() -> str:
+def memory_limit(more: int = 0) -> str:
     """For work on a shop's rows. By itself, DuckDB would take most of the machine."""
     with connect() as db:
         [allowed] = step(db, "allowance")
-    return f"{min(allowed['bytes'], max(MEMORY, allowed['threads'] * MEMORY_FOR_EACH_THREAD))}B"
+    usual = max(MEMORY, allowed["threads"] * MEMORY_FOR_EACH_THREAD)
+    return f"{min(allowed['bytes'], usual + more)}B"
+
+
+def make_room(db: Connection, rows: int) -> None:
+    """For so many lines in temporary tables, of which a small part can never be spilled."""
+    db.execute(f"set memory_limit = '{memory_limit(UNSPILLED * (rows // 1_000_000))}'")
 
 
 @contextmanager

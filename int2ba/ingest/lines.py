@@ -1,6 +1,6 @@
 """Reads one table of purchases into `all_lines`."""
 
-from int2ba.database import Connection, step
+from int2ba.database import Connection, make_room, step
 from int2ba.errors import DataError
 from int2ba.ingest.account import Reading
 from int2ba.ingest.columns.choosing import CustomerChooser, ItemChooser
@@ -29,6 +29,7 @@ def read_lines(
     undecided += [column.place for column in status_columns(header)]
     contacts = header.spelt(EMAILS | PEOPLES_NAMES)
     staged = stage(db, table, header, found, undecided + contacts, first_row)
+    make_room(db, staged.rows + len(db.table("all_lines")))
     zone = settings.time_zone.key if settings.time_zone else None
     read_dates(staged, found["purchased_at"], source.date_format, zone)
 

@@ -7,7 +7,7 @@ import duckdb
 
 from int2ba.atomic import building, remove
 from int2ba.compute import blocks
-from int2ba.database import Connection, connect, literal, sql_text, step
+from int2ba.database import Connection, connect, literal, make_room, sql_text, step
 from int2ba.ids import PADDING
 from int2ba.ingest.account import Account
 from int2ba.ingest.kept.choosing import Choice
@@ -25,7 +25,7 @@ NOT_FOR_READING = {
     *("items", "item_table", "item_columns", "recent_days", "full_read_days"),
 }
 FEW_SHARDS = 5  # for which each may as well scan all the lines
-SORTED_AT_ONCE = 10  # shards' worth of lines; one sort of them all runs out of memory
+SORTED_AT_ONCE = 10  # shards' worth of lines; a longer sort would spill
 UNSORTED_SHARE = 0.3  # of the lines, beyond which a full read sorts them again
 
 
@@ -98,6 +98,7 @@ def keep(db: Connection, account: Account, choice: Choice, forgotten: Forgotten)
     step(db, "kept/save_ledger", ledger=ledger.model_dump_json())
     db.commit()
     db.execute("drop table all_lines; checkpoint kept")
+    make_room(db, 0)
 
 
 def _add_lines(db: Connection, facts: list[str], rows: int) -> None:
