@@ -113,7 +113,7 @@ RUNAWAY += "from range(1_000_000) a, range(1_000_000) b"
 def test_a_runaway_query_is_refused_before_it_is_copied(ending, monkeypatch):
     monkeypatch.setattr(copying, "UNCOUNTED_ROWS", 100_000)
     monkeypatch.setattr(copying, "UNCOUNTED_SPILL", 0)
-    monkeypatch.setattr("int2ba.database.memory_limit", lambda: "200MB")
+    monkeypatch.setattr("int2ba.database.memory_limit", lambda more=0: "200MB")
     Path("orders.sql").write_text(f"{RUNAWAY} {ending}")
     with pytest.raises(DataError, match=r"orders\.sql gives more than 500,000,000 rows"):
         purchases("orders.sql")
