@@ -1,7 +1,7 @@
 """DuckDB connections with safe settings, and the named steps in `sql/`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,13 @@ def memory_limit(more: int = 0) -> str:
 def make_room(db: Connection, rows: int) -> None:
     """For so many lines in temporary tables, of which a small part can never be spilled."""
     db.execute(f"set memory_limit = '{memory_limit(UNSPILLED * (rows // 1_000_000))}'")
+
+
+def drop_cache(db: Connection) -> None:
+    """DuckDB keeps what it has read until it reaches its limit. Work outside it needs the room."""
+    with suppress(duckdb.OutOfMemoryException):  # it has dropped what it could
+        db.execute(f"set memory_limit = '{MEMORY // 16}B'")
+    make_room(db, 0)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from int2ba.atomic import building
 from int2ba.cluster.jobs import Grouping
 from int2ba.cluster.launch import on_ray
 from int2ba.data.history import BASKETS, History
-from int2ba.database import Connection, step
+from int2ba.database import Connection, drop_cache, step
 from int2ba.errors import Int2BaError
 from int2ba.ingest.history import catalogue_in, customers_in, group_baskets, table_purchases
 from int2ba.ingest.kept.file import attach
@@ -104,7 +104,9 @@ def make_history(
 ) -> History:
     folder.mkdir()
     group(db, folder / BASKETS)
-    return History.around(folder, customers_in(db), catalogue_in(db))
+    customers, catalogue = customers_in(db), catalogue_in(db)
+    drop_cache(db)
+    return History.around(folder, customers, catalogue)
 
 
 def _group_on_ray(settings: Settings, run: Run, db: Connection, folder: Path) -> None:

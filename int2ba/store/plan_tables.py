@@ -14,7 +14,7 @@ from int2ba.database import new_database, step
 from int2ba.planning.lists import load_lists
 from int2ba.planning.plans import NO_ITEM
 from int2ba.store.home import RunFolder
-from int2ba.store.plans import StoredPlans
+from int2ba.store.plans import StoredPlans, mapped_part, parts_in
 from int2ba.store.records import Run, required
 
 
@@ -28,24 +28,20 @@ class RowMaker:
 
     def __init__(self, folder: RunFolder) -> None:
         self._history, self._due = History.load(folder.history), folder.due
-        self._stored: dict[Path, StoredPlans] = {}
 
     def jobs(self, plans: Path) -> list[tuple[Path, int]]:
-        return [(plans, number) for number in range(len(self._opened(plans)))]
+        """Each part, with its first customer. A job maps its own, so that the pages go with it."""
+        firsts = (first for first, _ in StoredPlans(plans, len(self._history.customers)))
+        return list(zip(parts_in(plans), firsts, strict=True))
 
     def __call__(self, job: tuple[Path, int]) -> pa.RecordBatch:
-        history, (first, part) = self._history, self._opened(job[0])[job[1]]
+        history, (folder, first), part = self._history, job, mapped_part(job[0])
         visit, columns = part.rows(history, _encoded)
-        if job[0] == self._due:
+        if folder.parent == self._due:
             item = part.item[part.item != NO_ITEM]
             columns["usual_quantity"] = usual_quantities(history.baskets, first + visit, item)
         ids = history.customers.ids.take(first + np.arange(len(part.size)))
         return pa.record_batch({"user_id": _encoded(ids, pa.array(visit)), **columns})
-
-    def _opened(self, plans: Path) -> StoredPlans:
-        if plans not in self._stored:
-            self._stored[plans] = StoredPlans(plans, len(self._history.customers))
-        return self._stored[plans]
 
 
 def begin_results(file: Path, folder: RunFolder, run: Run, spread: Spread | None = None) -> None:

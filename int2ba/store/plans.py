@@ -29,23 +29,25 @@ def save_plans(folders: Sequence[Path], blocks: Iterable[Sequence[Plans]]) -> No
             held, customers = [], 0
 
 
+def parts_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[0-9]*"))
+
+
+def mapped_part(part: Path) -> Plans:
+    return Plans(**map_arrays(part))
+
+
 class StoredPlans:
     def __init__(self, folder: Path, customers: int) -> None:
         with reading(folder):
-            self._parts = [Plans(**map_arrays(part)) for part in sorted(folder.glob("[0-9]*"))]
+            self._parts = list(map(mapped_part, parts_in(folder)))
             self._first = offsets(np.array([len(part.size) for part in self._parts], np.int64))
             if self._first[-1] != customers:
                 raise ValueError("a part is missing")
 
     def __iter__(self) -> Iterator[tuple[int, Plans]]:
-        return map(self.__getitem__, range(len(self)))
-
-    def __len__(self) -> int:
-        return len(self._parts)
-
-    def __getitem__(self, number: int) -> tuple[int, Plans]:
-        """A part, after the number of its first customer."""
-        return int(self._first[number]), self._parts[number]
+        """Each part, after the number of its first customer."""
+        return zip(self._first[:-1].tolist(), self._parts, strict=True)
 
     def of(self, customers: np.ndarray) -> Plans:
         """The plans of one or more customers, who must be in ascending order."""
