@@ -30,7 +30,7 @@ def score_published(home: Home, kept: Kept, run: Run) -> Published:
     if not len(targets):
         return Published()
 
-    plans = kept.plans().of(customer)
+    plans = kept.plans().sample(customer)
     renumbered = np.append(now.items.encode(then.items.ids), NO_ITEM)
     # Buy-again knows what those plans knew, and keeps the same rules.
     rival = BasketPlanner(then, earlier.day, BuyAgain(), Calibration(), kept.rules)

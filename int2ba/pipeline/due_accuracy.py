@@ -40,7 +40,7 @@ def score_due(earlier: RunFolder | None, folder: RunFolder, today: int) -> list[
 
 def _sample(history: History, due: StoredPlans, today: int) -> pa.Table:
     customers = thinned(np.arange(len(history.customers)), MOST_CUSTOMERS)
-    plans = due.of(customers).take(slice(None), RANKS)
+    plans = due.sample(customers).take(slice(None), RANKS)
     listed = plans.item != NO_ITEM
     return pa.table(
         {

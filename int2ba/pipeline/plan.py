@@ -9,7 +9,7 @@ import pyarrow as pa
 from int2ba.atomic import building
 from int2ba.cluster.jobs import Planning
 from int2ba.cluster.launch import on_ray
-from int2ba.compute.storage import save_table
+from int2ba.compute.storage import map_table, save_table
 from int2ba.data.days import NamedDays
 from int2ba.data.history import History
 from int2ba.data.open_days import OpenDays
@@ -36,7 +36,7 @@ def plan(settings: Settings, run: Run, warn: Warn) -> Planned:
         history = release.history
         days = history.sales.open_days(run.day, NamedDays(settings.closed_days))
         visits = NextVisits(history.baskets, days, settings.seed)
-        save_table(outlook, customers := _customers(history, visits, settings.seed))
+        save_table(outlook, _customers(history, visits, settings.seed))
         calibration = week_calibration(release.model, history, run.day, visits)
         planned = Planned(
             empty_plans=0, week=Week(calibration=asdict(calibration), top=settings.due.top)
@@ -49,7 +49,7 @@ def plan(settings: Settings, run: Run, warn: Warn) -> Planned:
         else:
             plan_everyone(release, folder)
         sizes = basket_sizes(made, len(history.customers))
-        save_table(folder.outlook, customers.append_column("basket_size", [sizes]))
+        save_table(folder.outlook, map_table(outlook).append_column("basket_size", [sizes]))
         save_table(folder.item_intentions, _items(release, days))
     log.info(
         f"Planned the baskets of {len(sizes):,} customers with {release.chosen.model_version}."

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 
 from int2ba.errors import DamagedError
+from int2ba.garbage import hand_back_memory
 from int2ba.ingest.checks.suites import Runner, run_suites
 from int2ba.settings import Settings
 from int2ba.signals import naming_the_stop
@@ -30,6 +31,7 @@ def perform(
             # Publishing stores its result before it goes live, and may have failed only after that.
             home.save(run.changed(published=home.run(run.id).published).warned(warnings))
         raise
+    hand_back_memory()
     seconds = run.seconds | {stage: round(time.perf_counter() - started, 3)}
     return home.save(run.changed(stage=None, seconds=seconds).warned(warnings))
 

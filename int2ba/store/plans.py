@@ -40,7 +40,8 @@ def mapped_part(part: Path) -> Plans:
 class StoredPlans:
     def __init__(self, folder: Path, customers: int) -> None:
         with reading(folder):
-            self._parts = list(map(mapped_part, parts_in(folder)))
+            self._folders = parts_in(folder)
+            self._parts = list(map(mapped_part, self._folders))
             self._first = offsets(np.array([len(part.size) for part in self._parts], np.int64))
             if self._first[-1] != customers:
                 raise ValueError("a part is missing")
@@ -51,9 +52,14 @@ class StoredPlans:
 
     def of(self, customers: np.ndarray) -> Plans:
         """The plans of one or more customers, who must be in ascending order."""
+        return Plans.joined(self._parts[n].take(rows) for n, rows in self._by_part(customers))
+
+    def sample(self, customers: np.ndarray) -> Plans:
+        """The same for many from all over the shop, holding only one part's pages at a time."""
+        by_part = self._by_part(customers)
+        return Plans.joined(mapped_part(self._folders[n]).take(rows) for n, rows in by_part)
+
+    def _by_part(self, customers: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         cuts = np.searchsorted(customers, self._first)
-        found = [
-            self._parts[n].take(customers[cuts[n] : cuts[n + 1]] - self._first[n])
-            for n in np.flatnonzero(np.diff(cuts))
-        ]
-        return Plans.joined(found)
+        for n in np.flatnonzero(np.diff(cuts)).tolist():
+            yield n, customers[cuts[n] : cuts[n + 1]] - self._first[n]
