@@ -54,7 +54,9 @@ def spells(runs: Sequence[Run]) -> list[Spell]:
     for run in _ever_published(runs):
         day = required(run.as_of)
         # Plans for a later day than this run's were undone before their day came.
-        by_day = {d: control for d, control in by_day.items() if d < day} | {day: of(run)}
+        while by_day and next(reversed(by_day)) >= day:
+            by_day.popitem()
+        by_day[day] = of(run)
     found: list[Spell] = []
     is_on = False
     for day, control in by_day.items():
