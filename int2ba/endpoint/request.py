@@ -50,9 +50,9 @@ class Request(BaseModel):
 
     user_id: Id | None = None  # a guest has none
     k: int = Field(default=20, ge=1, le=MAX_K, strict=True)
-    cart: Items = []
-    history: list[PastBasket] = Field(default=[], max_length=MAX_BASKETS, fail_fast=True)
-    exclude: Items = []
+    cart: Items = Field(default_factory=list)
+    history: list[PastBasket] = Field(default_factory=list, max_length=MAX_BASKETS, fail_fast=True)
+    exclude: Items = Field(default_factory=list)
     include: list[Id] | None = Field(default=None, max_length=MAX_INCLUDED, fail_fast=True)
     named_list: Id | None = Field(default=None, alias="list")
 

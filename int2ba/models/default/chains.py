@@ -18,12 +18,15 @@ from int2ba.training.sampler import Sampler
 
 DIM, HIDDEN = 4, 16
 BATCH, FEWEST_STEPS, RATE = 128, 100, 0.02
+FEW_NUMBERS = 8192  # so that a layer's time goes by its calls to torch
 
 
 class Narrow(nn.Linear):
     """With only a few columns, the work is faster if each lies in one piece of memory."""
 
     def forward(self, input: Tensor) -> Tensor:
+        if input.numel() < FEW_NUMBERS:
+            return super().forward(input)
         columns = self.weight @ input.movedim(-1, 0).flatten(1)
         columns = columns if self.bias is None else columns.add_(self.bias[:, None])
         return columns.unflatten(1, input.shape[:-1]).movedim(0, -1)

@@ -56,11 +56,7 @@ class Head(nn.Module):
         The two wide layers run in the device's fast precision. The score is float32.
         """
         count, fast = len(features), fast_precision(features.device)
-        # The CPU's library compiles a kernel for each new shape, so only a few shapes are used.
-        step = 1 << max(count.bit_length() - 4, 5)
-        inputs = features.new_empty(-(-count // step) * step, features.shape[1], dtype=fast)
-        inputs[:count], inputs[count:] = features, 0
-
+        inputs = features if features.dtype == fast else _padded(features, fast)
         weight = (self.first.weight * self.scale).to(fast)
         bias = (self.first.bias - weight.float() @ self.mean).to(fast)
         # Gated units, because the evidence multiplies: a habit counts only as far as it is due.
@@ -76,6 +72,15 @@ class Head(nn.Module):
             return score
         least = features[:, self._floor].float().expm1().log() + self._offset
         return torch.logaddexp(score, least.clamp(min=-50))
+
+
+def _padded(features: Tensor, dtype: torch.dtype) -> Tensor:
+    """The CPU's library compiles a bfloat16 kernel for each new shape, so only a few are used."""
+    count = len(features)
+    step = 1 << max(count.bit_length() - 4, 5)
+    padded = features.new_empty(-(-count // step) * step, features.shape[1], dtype=dtype)
+    padded[:count], padded[count:] = features, 0
+    return padded
 
 
 class Examples(NamedTuple):

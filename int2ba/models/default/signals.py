@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from int2ba.compute.arrays import Floats, Ints, compiled, keep_best, row_numbers
 from int2ba.compute.cores import on_one_core
@@ -80,7 +81,7 @@ class Signals:
         """(queries, 1 + intentions) that the basket serves each. The first column is zero."""
         meanings = self._likeness.meanings
         seen = courses(queries.baskets, queries.visits, queries.day, meanings, self._demand)
-        return np.pad(self._chains(seen).sigmoid().cpu().numpy(), ((0, 0), (1, 0)))
+        return functional.pad(self._chains(seen).sigmoid(), (1, 0)).cpu().numpy()
 
     def _retrieve(self, bags: Bags, tastes: Floats, quota: Quota) -> Ints:
         """The likeliest items beyond the trending ones that the bags lack."""
