@@ -36,8 +36,9 @@ def plan(settings: Settings, run: Run, warn: Warn) -> Planned:
         history = release.history
         days = history.sales.open_days(run.day, NamedDays(settings.closed_days))
         visits = NextVisits(history.baskets, days, settings.seed)
-        save_table(outlook, _customers(history, visits, settings.seed))
+        # First, since it maps much of the history, and `visits` is about to hold every amount.
         calibration = week_calibration(release.model, history, run.day, visits)
+        save_table(outlook, _customers(history, visits, settings.seed))
         planned = Planned(
             empty_plans=0, week=Week(calibration=asdict(calibration), top=settings.due.top)
         )

@@ -11,7 +11,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from int2ba.compute.arrays import Floats, Ints
+from int2ba.compute.blocks import SHARD, in_turn
 from int2ba.data import counting
+from int2ba.data.baskets import Baskets
 from int2ba.data.days import day_date
 from int2ba.data.open_days import LONGEST_HOLIDAY, THIN_SHARE, USUAL_DAYS, OpenDays
 from int2ba.data.sales import LOG_PRICE, PRICED, SMALL
@@ -163,14 +165,14 @@ class Recent:
         baskets, found = self._history.baskets, [Measure(0)]
         for window, before in self._windows(WINDOWS, "prices"):
             chosen = self._latest[1][self._during(window)]
-            start, lines = baskets.lines(chosen[:: len(chosen) // 50_000 + 1])
-            item, price = baskets.item[lines], baskets.price[lines]
+            chosen = np.sort(chosen[:: len(chosen) // 50_000 + 1])
+            sizes, (item, price) = baskets.sizes(chosen), _items_and_prices(baskets, chosen)
             usual = self._usual_prices(before)[item]
             known = (price > 0) & (usual > 0)
             off = known & ((price > DEARER * usual) | (price < usual / CHEAPER))
             if not off.any():
                 continue
-            weight = np.repeat(1 / np.diff(start), np.diff(start))
+            weight = np.repeat(1 / sizes, sizes)
             items = len(np.unique(item[off])), len(np.unique(item[known]))
             worst = np.flatnonzero(off)[np.argsort(price[off] / usual[off])[off.sum() // 2]]
             found.append(
@@ -334,3 +336,11 @@ class Recent:
 
 def _since(window: Ints) -> str:
     return f"{'Since' if len(window) > 1 else 'On'} {day_date(window[0])}"
+
+
+def _items_and_prices(baskets: Baskets, chosen: Ints) -> tuple[Ints, Floats]:
+    """Of the lines of these ascending baskets, which lie all over the mapped files."""
+    pieces = in_turn(np.array_split(chosen, len(baskets.item) // SHARD + 1))
+    lines = (baskets.lines(piece)[1] for piece in pieces)
+    item, price = zip(*((baskets.item[some], baskets.price[some]) for some in lines), strict=True)
+    return np.concatenate(item), np.concatenate(price)
