@@ -30,7 +30,7 @@ class DamagedError(Int2BaError):
 
     @classmethod
     def at(cls, path: object) -> "DamagedError":
-        return cls(f"{path} is damaged or missing. `int2ba run` publishes anew without it.")
+        return cls(f"{path} is damaged or missing. The next run publishes anew without it.")
 
 
 class TrainingError(Int2BaError):

@@ -11,6 +11,7 @@ import pyarrow.csv
 
 from benchmarks.servers import Airflow, Endpoint, running
 from benchmarks.synthetic import synthetic_shop
+from int2ba.advice import NIGHTLY, REFRESH, ROLLBACK, WEEKLY
 from int2ba.shipped import SHIPPED
 
 
@@ -38,7 +39,7 @@ with running(Endpoint(home)) as endpoint:
     else:
         with running(Airflow(home, INT2BA_AIRFLOW='{"nightly": ""}')) as airflow:
             dags = {dag["dag_id"] for dag in airflow.call("GET", "dags")["dags"]}
-            assert dags == {"int2ba_nightly", "int2ba_weekly", "int2ba_rollback"}, dags
+            assert dags == {NIGHTLY, WEEKLY, REFRESH, ROLLBACK}, dags
             tasks = airflow.finished(airflow.trigger("int2ba_nightly", as_of="2025-04-05"))
             assert {task["state"] for task in tasks.values()} == {"success"}, tasks
     answer = endpoint.post({"user_id": "c1", "cart": ["i1"]}).json()

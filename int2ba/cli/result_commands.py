@@ -1,4 +1,4 @@
-"""Commands that read what is published."""
+"""Commands that read what is published, and tell of it."""
 
 from pathlib import Path
 from typing import Annotated
@@ -25,11 +25,15 @@ def show(
 
 
 @app.command()
-def status(home: HomeOption = None, config: Config = None) -> None:
+def status(
+    home: HomeOption = None,
+    config: Config = None,
+    as_json: Annotated[bool, Option("--json", help="For a monitor or a script.")] = False,
+) -> None:
     """Show what is published and how the last runs went. Exits 1 if anything is amiss."""
     from int2ba.cli.status import show_status
 
-    if not show_status(Home.for_reading(load_settings(config, home=home).home)):
+    if not show_status(Home.for_reading(load_settings(config, home=home).home), as_json):
         raise typer.Exit(1)
 
 
@@ -44,9 +48,18 @@ def report(
     if output and (output.suffix.lower() not in (".html", ".htm") or output.is_dir()):
         raise typer.BadParameter("--output must be a file that ends in .html")
     place.upgrade()
-    place.require_published()
+    if not place.runs():
+        place.require_published()
     from int2ba.report.page import write_report
 
     with place.locked(wait=60):
         write_report(place, output or place.report)
     views.say(str(output or place.report))
+
+
+@app.command()
+def alert(config: Config = None) -> None:
+    """Send a trial alert to each address in alerts.to."""
+    from int2ba.operations.alerts import send_trial
+
+    send_trial(load_settings(config).alerts)

@@ -11,7 +11,7 @@ from rich.table import Table
 from int2ba.database import step
 from int2ba.errors import Int2BaError
 from int2ba.ids import customer_id
-from int2ba.report.grouping import grouped
+from int2ba.report.grouping import grouped, told_apart
 from int2ba.store.home import Home
 from int2ba.store.reading import read_results
 from int2ba.store.stage_results import Chosen
@@ -42,7 +42,7 @@ def show_plan(home: Home, user: str) -> None:
             return
     if not rows:
         raise Int2BaError(f'There is no plan for "{user}": no such customer has bought anything.')
-    first = rows[0]
+    first, names = rows[0], told_apart(rows)
     say(f"Plan for {user} on {first['as_of']} ({first['source']}, {first['model_version']})")
     lines: list[Sequence[object]] = []
     for heading, group in grouped(rows, intentions).items():
@@ -52,7 +52,7 @@ def show_plan(home: Home, user: str) -> None:
             [
                 row["rank"],
                 "yes" if row["in_basket"] else "",
-                row["item_name"] or row["item_id"],
+                names[row["item_id"]],
                 f"{row['probability']:.0%}",
                 row["reason"],
             ]

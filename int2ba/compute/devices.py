@@ -18,7 +18,7 @@ GPU_SCALE = 4  # a GPU's samples and batches over a CPU's
 
 def choose_device(name: str) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
-        raise UsageError("The device is set to cuda, but PyTorch finds no GPU. Use --device auto.")
+        raise UsageError("The device is set to cuda, but PyTorch finds no GPU. Set it to auto.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
@@ -69,6 +69,6 @@ class BatchSplitter:
                 return work(blocks(rows, size))
             if size == 1:
                 raise TrainingError(
-                    "The GPU has no room for even one basket. Free it, or use --device cpu."
+                    "The GPU has no room for even one basket. Free it, or set the device to cpu."
                 )
             self.most = (size + 1) // 2

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from int2ba import settings
+from int2ba import advice, settings
 from int2ba.compute.arrays import Flags
 from int2ba.data.history import History
 from int2ba.data.open_days import USUAL_DAYS
@@ -98,8 +98,8 @@ def _unavailable(db: Connection, history: History, before: Bars, warn: Warn) -> 
     if count := np.count_nonzero(pc.is_in(history.items.ids.filter(_sells(history)), unstated)):
         warn(
             f"{count:,} of the items that sell were unavailable, and the item file no longer says. "
-            "They are not planned until it says yes. If it is no longer to hold the stock, run "
-            "once with --accept stock."
+            "They are not planned until it says yes. If it is no longer to hold the stock, "
+            f"{advice.accepting('stock')}."
         )
     return united(unstated, stated.filter(~pc.field("available"))["item_id"])
 

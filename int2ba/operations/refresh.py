@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from int2ba import advice
 from int2ba.atomic import building
 from int2ba.database import Connection, connect, step
 from int2ba.errors import BusyError, DataError, EndpointError, UsageError
@@ -107,8 +108,8 @@ def _refuse_emptied_shelves(settings: Settings, release: Release, then: Bars, st
     found = check.in_stock_over_published()
     if found.value < least_allowed(suite, check.in_stock_over_published.__name__):
         raise DataError(
-            f"Nothing was refreshed. {found.sentence} If the change is real, refresh once with "
-            "--accept stock, or accept it in Airflow's form."
+            f"Nothing was refreshed. {found.sentence} If the change is real, "
+            f"{advice.accepting_stock_by_day()}."
         )
 
 
@@ -121,5 +122,5 @@ def _confirm(home: Home, fresh: Fresh) -> None:
 
     reply = TorchServe(home.serving).predict({})
     if (reply.get("refreshed_at") or "") < fresh.stamp:
-        raise EndpointError("The endpoint answers from another run. Run `int2ba deploy`.")
+        raise EndpointError(f"The endpoint answers from another run, so {advice.deploying()}.")
     log.info("The endpoint now answers with it.")

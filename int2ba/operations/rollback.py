@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from int2ba import advice
 from int2ba.compute.storage import map_table, save_table
 from int2ba.data.catalogue import Catalogue
 from int2ba.data.history import History
@@ -64,7 +65,7 @@ def rollback(settings: Settings, undo: Undo) -> None:
     version = required(restored.chosen).model_version
     log.info(f"{done}. The plans are those for {restored.as_of}, by {version}.")
     if home.live().held:
-        log.info("Training is on hold until you start a run by hand with --train full or finetune.")
+        log.info(f"Training is on hold until you {advice.resuming_training()}.")
 
 
 def _to_undo(home: Home, undo: Undo) -> str | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from int2ba import advice
 from int2ba.atomic import building
 from int2ba.cluster.jobs import Grouping
 from int2ba.cluster.launch import on_ray
@@ -128,8 +129,8 @@ def _day_to_plan(db: Connection, settings: Settings, run: Run, published: date |
         return published
     raise Int2BaError(
         f"This run would plan for {as_of}, but plans for {published} are already "
-        "published. If those were a mistake, use `int2ba rollback`. To study earlier days, use "
-        "`int2ba evaluate` or another --home."
+        f"published. If those were a mistake, {advice.rolling_back()}. To study earlier days, use "
+        "`int2ba evaluate` or another home folder."
     )
 
 

@@ -19,8 +19,10 @@ from int2ba.errors import BusyError, Int2BaError, UsageError
 from int2ba.ingest.checks.apart import runner_apart
 from int2ba.ingest.checks.suites import run_suites
 from int2ba.pipeline.stages import STAGES, perform
+from int2ba.pipeline.telling import report_failure, tell_of_failure
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Change, Settings
+from int2ba.signals import Stopped
 from int2ba.store import unfinished
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home, RunFolder
@@ -61,16 +63,34 @@ def run_job(settings: Settings, request: RunRequest, is_one_off: bool = False) -
     load_training = partial(import_module, "int2ba.pipeline.train")
     is_apart = is_one_off and "great_expectations" not in sys.modules
     checks = runner_apart(load_training) if is_apart else nullcontext(run_suites)
-    with checks as runner, home.locked(REFRESH_WRITES):
-        run = _begin(home, settings, request)
-        try:
-            for stage in STAGES if request.deploy else STAGES[:-1]:
-                run = perform(stage, home, settings, run, runner)
-        except BaseException:
+    run = None
+    try:
+        with checks as runner, home.locked(REFRESH_WRITES):
+            run = _begin(home, settings, request)
+            with _reporting_failure(home, clears_up=True):
+                for stage in STAGES if request.deploy else STAGES[:-1]:
+                    run = perform(stage, home, settings, run, runner)
+    except BaseException as error:
+        if settings.alerts.to and (request.scheduled or isinstance(error, Exception)):
+            with suppress(Int2BaError, OSError):
+                run = run and home.run(run.id)
+            tell_of_failure(settings, run)
+        raise
+    return run
+
+
+@contextmanager
+def _reporting_failure(home: Home, clears_up: bool = False) -> Iterator[None]:
+    """One who stops a run by hand is not kept waiting for a report."""
+    try:
+        yield
+    except BaseException as error:
+        if clears_up:
             with suppress(OSError):
                 prune(home)
-            raise
-    return run
+        if not isinstance(error, Stopped | KeyboardInterrupt):
+            report_failure(home)
+        raise
 
 
 @contextmanager
@@ -101,15 +121,20 @@ def run_stage(home: Home, run_id: str, stage: str) -> Run:
     with home.locked(wait=30):
         run, releases = home.run(run_id), home.live().releases
         if run_id in releases[-1:] and stage == "deploy":
-            run = perform(stage, home, Settings(home=home.root), run)
+            with _reporting_failure(home):
+                run = perform(stage, home, Settings(home=home.root), run)
         elif run_id in releases or run.status in ("published", "rolled back"):
             if run_id == home.runs()[-1].id:
                 settle(home)  # it may have been killed just after publishing
-            log.info(f"Run {run_id} was published. To plan again, repeat it from the first task.")
+            log.info(f"Run {run_id} was published. To plan again, clear its extract task.")
         elif not (kept := home.folder(run).settings).exists():
-            raise Int2BaError(f"A later run or a rollback replaced run {run_id}. Start a new run.")
+            raise Int2BaError(
+                f"A later run or a rollback replaced run {run_id}. Clear its extract task, with "
+                "those downstream, or trigger a new run."
+            )
         else:
-            run = perform(stage, home, Settings.model_validate_json(kept.read_bytes()), run)
+            with _reporting_failure(home):
+                run = perform(stage, home, Settings.model_validate_json(kept.read_bytes()), run)
     return run
 
 
@@ -146,6 +171,9 @@ def _begin(home: Home, settings: Settings, request: RunRequest) -> Run:
         lifts_hold=request.asked_training in ("full", "finetune") and not request.scheduled,
         as_of=request.as_of or next(fixed, None),
     )
+    for last in runs[-1:]:  # a scheduler tells of its own
+        if last.status == "running" and not last.request.key:
+            tell_of_failure(settings, last.changed(status="interrupted"))
     run = home.save(Run(id=home.next_run_id(), request=asked, today=today))
     # Whoever takes the home over prunes the folder, which ends this run's claim.
     home.folder(run).path.mkdir()

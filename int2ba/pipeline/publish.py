@@ -8,6 +8,7 @@ from int2ba.cluster.launch import on_ray
 from int2ba.operations.switching import go_live
 from int2ba.pipeline.accuracy import score_published
 from int2ba.pipeline.due_accuracy import score_due
+from int2ba.pipeline.telling import tell_of_night
 from int2ba.settings import Settings
 from int2ba.store import control
 from int2ba.store.home import Home
@@ -43,4 +44,5 @@ def publish(settings: Settings, run: Run, warn: Warn) -> Published:
     if live.held and lifts_hold:
         log.info("Training is no longer on hold.")
     log.info(f"Published the plans for {run.as_of} in {home.results}.")
+    tell_of_night(settings, run, warn)
     return result

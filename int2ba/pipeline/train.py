@@ -2,6 +2,7 @@
 
 import logging
 
+from int2ba import advice
 from int2ba.atomic import building
 from int2ba.cluster.launch import on_ray
 from int2ba.compute.devices import choose_device
@@ -22,10 +23,7 @@ from int2ba.training import policy
 
 log = logging.getLogger(__name__)
 
-HELD = (
-    "Training is on hold since a rollback, so the restored model plans on fresh data. "
-    "To resume, start a run by hand with --train full or --train finetune."
-)
+HELD = "Training is on hold since a rollback, so the restored model plans on fresh data."
 
 
 def train(settings: Settings, run: Run, warn: Warn) -> Trained:
@@ -43,7 +41,7 @@ def train(settings: Settings, run: Run, warn: Warn) -> Trained:
     if not issubclass(kind := model_class(name), Learner):
         return untrained
     if home.live().held and not run.request.lifts_hold:
-        warn(HELD)
+        warn(f"{HELD} To resume, {advice.resuming_training()}.")
         return untrained
     is_spent = stored is not None and (
         set(stored.features) != set(kind.features) or _fine_tuning_lost(home.require_published())

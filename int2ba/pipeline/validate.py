@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection
 
+from int2ba import advice
 from int2ba.database import connect, step
 from int2ba.ingest.checks.suites import Runner, Suites, run_suites, suite_files
 from int2ba.ingest.kept.file import attach
@@ -13,6 +14,8 @@ from int2ba.store.records import Run, Warn, required
 from int2ba.store.stage_results import Check, ChecksFailedError, Extracted, Validated
 
 log = logging.getLogger(__name__)
+
+SILENCE = ("silence", "silence_when_scheduled")
 
 
 def validate(
@@ -54,7 +57,8 @@ def validate(
             warnings.append(f"A run would stop: {outcome.message}{_way_on(change)}")
         else:
             faults.append(outcome.message + (_way_on(change) if change else ""))
-    result = Validated(checks=checks, accepted=accepted)
+    is_stale = any(outcome.column in SILENCE and not outcome.passed for outcome in outcomes)
+    result = Validated(checks=checks, accepted=accepted, is_stale=is_stale)
     if faults or not found.purchases:
         remarks = _remarks(home, found, unreadable)
         raise ChecksFailedError("\n".join([*faults, *remarks]), result)
@@ -74,8 +78,7 @@ def _summary(checks: list[Check]) -> str:
 
 
 def _way_on(change: Change) -> str:
-    flag = "--allow-shrink" if change == "shrink" else f"--accept {change}"
-    return f" If the change is real, run once with {flag}, or accept it in Airflow's form."
+    return f" If the change is real, {advice.accepting(change)}."
 
 
 def _remarks(home: Home, found: Extracted, unreadable: list[str] | None) -> list[str]:

@@ -1,28 +1,25 @@
 """The report's charts, as SVG. They hold only numbers and our own words."""
 
 import io
-from typing import Any
 
 from matplotlib import dates, rc_context, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from int2ba.store.stage_results import Bin
+from int2ba.store.stage_results import Accuracy, Bin
 
 OURS, THEIRS, FAINT = "#1f6f54", "#8a8f98", "#e3e5e8"
 
 
-def accuracy_chart(days: list[dict[str, Any]]) -> str:
-    axes = _axes("", "NDCG@10")
-    when = [day["day"] for day in days]
-    for column, label, colour in (
-        ("ndcg_at_10", "Int2Ba", OURS),
-        ("buy_again_ndcg_at_10", "Buy again", THEIRS),
+def accuracy_chart(days: list[Accuracy]) -> str:
+    axes, when = _axes("", "In the top ten"), dates.date2num([one.day for one in days])
+    for shares, label, colour in (
+        ([one.recall_at_10 for one in days], "Int2Ba", OURS),
+        ([one.buy_again_recall_at_10 for one in days], "Buy again", THEIRS),
     ):
-        axes.plot(
-            when, [day[column] for day in days], "o-", markersize=3, color=colour, label=label
-        )
-    first, last = dates.date2num([when[0], when[-1]])
+        axes.plot(when, shares, "o-", markersize=3, color=colour, label=label)
+    axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    first, last = when[0], when[-1]
     axes.set_xlim(first - 0.5, last + 0.5)
     axes.xaxis.set_major_locator(dates.DayLocator(interval=int(last - first) // 6 + 1))
     axes.xaxis.set_major_formatter(dates.DateFormatter("%d %b"))

@@ -1,7 +1,7 @@
 """Sets out a plan as `show` and the report do: the basket by intention, and then the rest."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 Row = dict[str, Any]
@@ -19,3 +19,13 @@ def grouped(plan: Sequence[Row], intentions: Sequence[Row]) -> dict[str, list[Ro
             row
         )
     return groups
+
+
+def told_apart(rows: Iterable[Row]) -> dict[str, str]:
+    """Each item's name by its id. One whose name reads like another's has its id too."""
+    names = {row["item_id"]: " ".join((row["item_name"] or "").split()) for row in rows}
+    uses = Counter(name.casefold() for name in names.values())
+    return {
+        item: f"{name} ({item})" if name and uses[name.casefold()] > 1 else name or item
+        for item, name in names.items()
+    }

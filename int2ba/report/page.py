@@ -1,28 +1,28 @@
 """Gathers the report's facts from the home's records, so an open results file cannot block it."""
 
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from int2ba.atomic import building
 from int2ba.data.days import day_date
 from int2ba.data.history import History
 from int2ba.database import connect, step
-from int2ba.errors import Int2BaError
+from int2ba.errors import DamagedError, Int2BaError
 from int2ba.report.charts import accuracy_chart, calibration_chart
-from int2ba.report.grouping import Row, grouped
+from int2ba.report.grouping import Row, grouped, told_apart
 from int2ba.report.impact import impact
+from int2ba.report.rendering import rendered
+from int2ba.report.verdict import scored_days, standing, verdict
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
-from int2ba.store.records import required
-from int2ba.store.stage_results import Bin
+from int2ba.store.records import Run, now, required
+from int2ba.store.stage_results import Accuracy, Bin
 from int2ba.store.tables import add_intentions
 
-RECENT_RUNS = 10
 CALIBRATION_RUNS = 28
 FEWEST_IN_A_BIN = 30
 EXAMPLES = (0.5, 0.8, 0.95)  # quantiles of how often customers have come
@@ -30,37 +30,48 @@ SHOWN_ROWS, SHOWN_BASKETS, SHOWN_ITEMS = 8, 4, 6
 
 
 def write_report(home: Home, file: Path) -> None:
-    run, runs = home.require_published(), home.runs()
-    with connect() as db:
-        add_intentions(db, home.folder(run))
-        step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
-        days, intentions = step(db, "read/recent_accuracy"), step(db, "read/intentions")
-        [due] = step(db, "read/recent_due")
-    scored = filter(None, (record.published for record in runs[-CALIBRATION_RUNS:]))
-    observed, held_out = (
-        [b for one in scored for b in one.reliability],
-        required(run.chosen).held_out,
-    )
-    bins = _merged(observed or (held_out.reliability if held_out else []))
-    templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    page = templates.get_template("page.html").render(
+    """It has a verdict even if nothing is published, or the live run's files are damaged."""
+    runs, run, found = home.runs_as_found(), None, None
+    days, damage, details = scored_days(runs), None, {}
+    try:
+        if run := home.published():
+            found = standing(run, days)
+            details = _details(home, run, runs, days)
+    except DamagedError as error:
+        damage = str(error)
+    page = rendered(
+        "report.html",
+        verdict=verdict(run, runs, found),
+        written=now(),
         run=run,
-        held_out=held_out,
-        runs=runs[::-1][:RECENT_RUNS],
-        held=home.live().held,
-        accuracy_chart=accuracy_chart(days) if days else None,
-        calibration_chart=calibration_chart(bins) if bins else None,
-        calibration_observed=bool(observed),
-        due=due,
-        impact=_impact(home),
-        intentions=intentions,
-        examples=_examples(home.folder(run), intentions),
+        runs=runs,
+        damage=damage,
+        **details,
     )
     with building(file.absolute()) as path:
         path.touch(mode=0o600)  # it shows customers' purchases
         path.write_text(page, "utf-8")
+
+
+def _details(home: Home, run: Run, runs: list[Run], days: list[Accuracy]) -> dict[str, Any]:
+    with connect() as db:
+        add_intentions(db, home.folder(run))
+        step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
+        intentions, [due] = step(db, "read/intentions"), step(db, "read/recent_due")
+    scored = filter(None, (record.published for record in runs[-CALIBRATION_RUNS:]))
+    observed = [b for one in scored for b in one.reliability]
+    held_out = required(run.chosen).held_out
+    bins = _merged(observed or (held_out.reliability if held_out else []))
+    return {
+        "held": home.live().held,
+        "accuracy_chart": accuracy_chart(days) if days else None,
+        "calibration_chart": calibration_chart(bins) if bins else None,
+        "calibration_observed": bool(observed),
+        "due": due,
+        "impact": _impact(home),
+        "intentions": intentions,
+        "examples": _examples(home.folder(run), intentions),
+    }
 
 
 def _impact(home: Home) -> list[str]:
@@ -83,26 +94,32 @@ def _examples(folder: RunFolder, intentions: list[Row]) -> list[dict[str, Any]]:
     baskets, plans = history.baskets, StoredPlans(folder.plans, len(history.customers))
     by_visits = np.argsort(np.diff(baskets.start), stable=True)
 
-    def past(basket: int) -> dict[str, Any]:
+    def items_of(basket: int) -> list[Row]:
         items = baskets.item[baskets.line_start[basket] : baskets.line_start[basket + 1]]
         shown = history.catalogue.table.take(items[:SHOWN_ITEMS]).to_pylist()
-        names = [item["name"] or item["item_id"] for item in shown]
-        return {
-            "day": day_date(baskets.day[basket]),
-            "names": names,
-            "more": len(items) - len(names),
-        }
+        return [{"item_id": item["item_id"], "item_name": item["name"]} for item in shown]
 
     def example(customer: int) -> dict[str, Any]:
-        own = range(baskets.start[customer], baskets.start[customer + 1])
+        own = np.arange(baskets.start[customer], baskets.start[customer + 1])
+        latest = own[::-1][:SHOWN_BASKETS]
+        bought = list(map(items_of, latest))
         [plan] = plans.of(np.array([customer])).records(history)
+        plan = [row for row in plan if row["in_basket"] or row["rank"] <= SHOWN_ROWS]
         return {
             "user_id": history.customers[customer],
             "visits": len(own),
-            "baskets": [past(basket) for basket in own[::-1][:SHOWN_BASKETS]],
-            "plan": grouped(
-                [row for row in plan if row["in_basket"] or row["rank"] <= SHOWN_ROWS], intentions
-            ),
+            "names": told_apart(chain(plan, *bought)),
+            "baskets": [
+                {
+                    "day": day_date(day),
+                    "ids": [row["item_id"] for row in rows],
+                    "more": int(size) - len(rows),
+                }
+                for day, size, rows in zip(
+                    baskets.day[latest], baskets.sizes(latest), bought, strict=True
+                )
+            ],
+            "plan": grouped(plan, intentions),
         }
 
     return [

@@ -125,6 +125,10 @@ class Checks(Section):
     folder: Location | None = None
 
 
+class Alerts(Section):
+    to: Labels = Field(default=[], repr=False)  # they may hold passwords
+
+
 class Serving(Section):
     host: str = Field(default="127.0.0.1", pattern=r"^[\w.-]+$")
     port: int = Field(default=8080, ge=1, le=65531)
@@ -142,6 +146,7 @@ class Airflow(Section):
     gpu_queue: str | None = None
     retry_seconds: float = Field(default=60, gt=0)
     timeout_hours: float = Field(default=6, gt=0)
+    keep_log_days: int | None = Field(default=None, ge=1)
 
 
 class Ray(Section):
@@ -166,6 +171,7 @@ class Settings(BaseSettings):
     due: Due = Due()
     control: Control = Control()
     checks: Checks = Checks()
+    alerts: Alerts = Alerts()
     serving: Serving = Serving()
     airflow: Airflow = Airflow()
     ray: Ray = Ray()

@@ -34,7 +34,7 @@ def load_settings(config: Path | str | None = None, **flags: Any) -> Settings:
         )()
         return Settings(**_merged(_merged(written, environment), flags))
     except SettingsError as error:
-        raise UsageError(f"Settings: {error}.") from None
+        raise UsageError(f'Settings: {error}. There a list is JSON, such as ["a"].') from None
     except ValidationError as error:
         raise UsageError(f"Settings: {problems(error)}. See docs/settings.md.") from None
 

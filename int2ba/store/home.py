@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from int2ba import advice
 from int2ba.atomic import building, write_text
 from int2ba.errors import BusyError, DamagedError, Int2BaError, UsageError
 from int2ba.store.records import FORMAT, Live, Run, now
@@ -259,6 +260,13 @@ class Home:
         """Oldest first, without any whose record is damaged."""
         return list(map(self.live().applied_to, self._records()))
 
+    def runs_as_found(self) -> list[Run]:
+        """The same for a reader, to whom a last run that was killed is interrupted already."""
+        runs = self.runs()
+        if runs and self.was_killed(runs[-1]):
+            runs[-1] = runs[-1].changed(status="interrupted")
+        return runs
+
     def _records(self) -> list[Run]:
         return list(filter(None, map(_read_run, sorted(self.root.glob(RECORDS)))))
 
@@ -285,7 +293,7 @@ class Home:
     def require_releases(self) -> list[str]:
         if releases := self.live().releases:
             return releases
-        raise Int2BaError(f"Nothing is published in {self.root}. Start with `int2ba run`.")
+        raise Int2BaError(f"Nothing is published in {self.root}. To begin, {advice.running()}.")
 
     def require_published(self) -> Run:
         return self.run(self.require_releases()[-1])

@@ -84,6 +84,17 @@ class Run(Record):
         """`as_of` as the arrays hold it."""
         return day_number(required(self.as_of))
 
+    @property
+    def has_failed(self) -> bool:
+        """Even after it was published, as when the deploy fails."""
+        return self.error is not None or self.status == "interrupted"
+
+    @property
+    def ending(self) -> str:
+        """Of one that has failed."""
+        how = "failed" if self.error else "was cut short"
+        return f"{how} in {self.stage}" if self.stage else how
+
     def warned(self, warnings: Iterable[str]) -> Run:
         """Each is kept once, however often its stage is repeated."""
         return self.changed(warnings=list(dict.fromkeys([*self.warnings, *warnings])))

@@ -38,6 +38,7 @@ class Check(Record):
 class Validated(Record):
     checks: list[Check]
     accepted: dict[Change, date] = {}  # the last day of trade when a run last had to accept each
+    is_stale: bool = False  # the source's sales have stopped
 
 
 class ChecksFailedError(DataError):

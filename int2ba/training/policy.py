@@ -48,9 +48,7 @@ def decide(
         )
     if live is None:
         if asked == "finetune":
-            raise UsageError(
-                "There is no live model to fine-tune. Use --train auto or --train full."
-            )
+            raise UsageError("There is no live model to fine-tune. Choose auto or full training.")
         return Decision("full")
     is_due = is_spent or through - live.fully_through >= FULL_TRAINING_EVERY
     if asked == "full" or (asked == "auto" and is_due):

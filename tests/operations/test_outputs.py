@@ -144,6 +144,12 @@ def test_the_report_shows_the_nights(home, shop, visit, tmp_path):
     ):
         assert fact in page.text_content("body")
 
+    assert page.get_by_role("status").get_by_text('"Buy again" is what').is_visible()
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
     cli("run", "--transactions", "missing.csv", "--home", home)
+    page.reload()
+    assert "missing.csv" in page.get_by_role("alert").inner_text()
     cli("report", "--home", home, "--output", "now.html")
     assert "failed in extract" in (tmp_path / "now.html").read_text()

@@ -64,7 +64,7 @@ def test_the_next_run_recovers(home, shop, pattern, damage, is_felt, capsys):
     for path in list(home.glob(pattern)):
         damage(path)
     assert show_status(Home(home)) != is_felt
-    assert ("is damaged or missing. `int2ba run`" in capsys.readouterr().out) == is_felt
+    assert ("is damaged or missing. The next run" in capsys.readouterr().out) == is_felt
     if is_felt and not pattern.startswith("results"):
         with pytest.raises(int2ba.Int2BaError, match=f"{home}.* is damaged or missing"):
             int2ba.load(home)

@@ -60,7 +60,7 @@ def test_a_sparse_table_moves_only_in_the_batchs_rows():
 
 def test_a_device_with_no_room_at_all_is_named():
     net = network()
-    with pytest.raises(TrainingError, match="--device cpu"):
+    with pytest.raises(TrainingError, match="device to cpu"):
         train_loop(net, squared(net, room=0), BATCHES, [0.1] * 3)
 
 
