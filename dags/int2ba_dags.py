@@ -1,19 +1,21 @@
 """Int2Ba's Airflow DAGs: the nightly job, a weekly retraining, the daytime refresh, a rollback."""
 
 from datetime import timedelta
-from typing import Any, get_args
+from typing import Any
 
-from airflow.sdk import DAG, Asset, CronTriggerTimetable, Param, conf, task
+from airflow.sdk import DAG, CronTriggerTimetable, conf, task
 
-from int2ba import scheduling
+from int2ba.advice import NIGHTLY, REFRESH, ROLLBACK, WEEKLY
 from int2ba.pipeline.stages import STAGES
-from int2ba.settings import Change, TrainMode
+from int2ba.scheduling import forms, tasks
 from int2ba.settings.loading import load_settings
+from int2ba.store.home import Home
 
 settings = load_settings()
-DEFAULT_QUEUE = conf.get("operators", "default_queue")
-GPU_QUEUE = settings.airflow.gpu_queue or DEFAULT_QUEUE
-LIVE = [Asset(name="int2ba_results"), Asset(name="int2ba_model")]
+GPU_QUEUE = settings.airflow.gpu_queue or conf.get("operators", "default_queue")
+PUBLISHING: dict[str, Any] = {"outlets": tasks.LIVE, "inlets": tasks.LIVE[:1]}
+DEPLOYING: dict[str, Any] = {"trigger_rule": "none_failed"}  # with no news, publishing is skipped
+OF_STAGE = {"train": {"queue": GPU_QUEUE}, "publish": PUBLISHING, "deploy": DEPLOYING}
 TIMEOUT = timedelta(hours=settings.airflow.timeout_hours)
 TASKS = {
     "retries": 4,
@@ -21,99 +23,62 @@ TASKS = {
     "retry_exponential_backoff": 3.0,
     "max_retry_delay": timedelta(seconds=30 * settings.airflow.retry_seconds),
     "execution_timeout": TIMEOUT,
+    "show_return_value_in_logs": False,
 }
 
 
 def timetable(cron: str) -> CronTriggerTimetable | None:
     zone = settings.time_zone.key if settings.time_zone else "UTC"
-    return CronTriggerTimetable(cron, timezone=zone) if cron else None
+    # By default, switching a DAG on would start a run that was due hours before.
+    just_due = timedelta(minutes=5)
+    return CronTriggerTimetable(cron, timezone=zone, run_immediately=just_due) if cron else None
 
 
 def night(dag_id: str, description: str, cron: str, train: str | None = None) -> DAG:
-    form = {
-        "as_of": Param(
-            None,
-            type=["null", "string"],
-            format="date",
-            title="Day to plan for",
-            description="Empty: today, or the day after the last purchase if that is earlier.",
-        ),
-        "train": Param(
-            scheduling.USUAL_TRAINING,
-            type="string",
-            enum=[scheduling.USUAL_TRAINING, *get_args(TrainMode)],
-            title="Training",
-            description=f"Usual is {train or settings.train}. Full or finetune lifts a hold.",
-        ),
-        "deploy": Param(True, type="boolean", title="Update the endpoint"),
-        "allow_shrink": Param(False, type="boolean", title="Accept a much smaller history"),
-        "accept": Param(
-            None,
-            type=["null", "array"],
-            examples=list(get_args(Change)),
-            title="Accept a change in the data",
-            description="The check that stopped the last run names it.",
-        ),
-    }
     with DAG(
         dag_id,
         description=description,
         schedule=timetable(cron),
-        params=form,
+        params=forms.night(train or settings.train),
         default_args=TASKS,
         dagrun_timeout=3.5 * TIMEOUT,  # a task that hangs on each try must not block the next night
+        on_failure_callback=tasks.night_failed,
         catchup=False,
         max_active_runs=1,
         tags={"int2ba"},
     ) as dag:
-        run: Any = task(task_id=STAGES[0], multiple_outputs=False)(scheduling.extract)(train)
+        run: Any = task(task_id=STAGES[0], multiple_outputs=False)(tasks.extract)(train)
+        last = run
         for name in STAGES[1:]:
-            run = task(
-                task_id=name,
-                multiple_outputs=False,
-                queue=GPU_QUEUE if name == "train" else DEFAULT_QUEUE,
-                outlets=LIVE if name == "publish" else [],
-            )(scheduling.stage)(name, run)
+            stage: Any = task(task_id=name, multiple_outputs=False, **OF_STAGE.get(name, {}))
+            last = last >> stage(tasks.stage)(name, run, train)
+            run = last if name == "validate" else run  # which may have read the source again
     return dag
 
 
-nightly = night("int2ba_nightly", "Plans every customer's next basket.", settings.nightly_cron)
-weekly = night("int2ba_weekly", "Retrains the model from scratch.", settings.weekly_cron, "full")
+nightly = night(NIGHTLY, "Plans every customer's next basket.", settings.nightly_cron)
+weekly = night(WEEKLY, "Retrains the model from scratch.", settings.weekly_cron, "full")
 
 with DAG(
-    "int2ba_refresh",
+    REFRESH,
     description="Brings the stock and today's sales so far to the endpoint.",
     schedule=timetable(settings.airflow.refresh),
-    params={
-        "accept_stock": Param(
-            False,
-            type="boolean",
-            title="Accept a fall in the stock",
-            description="For when most of it has really run out.",
-        )
-    },
+    params=forms.refresh(),
     default_args=TASKS | {"retries": 1},  # the next one is soon due anyway
     catchup=False,
     max_active_runs=1,
     tags={"int2ba"},
 ) as refresh:
-    task(scheduling.refresh)()
+    task(tasks.refresh)()
 
 with DAG(
-    "int2ba_rollback",
+    ROLLBACK,
     description="Restores the previous model, results and endpoint, and puts training on hold.",
-    params={
-        "run": Param(
-            None,
-            type=["null", "string"],
-            title="Run to undo",
-            description="Empty: the one that is live now.",
-        )
-    },
+    params=forms.rollback(Home(settings.home)),
     default_args=TASKS,
     max_active_runs=1,
     is_paused_upon_creation=False,
     tags={"int2ba"},
 ) as rollback:
-    home: Any = task(outlets=LIVE)(scheduling.restore)()
-    task(task_id="deploy")(scheduling.deploy_restored)(home)
+    restored: Any = task(**PUBLISHING)(tasks.restore)()
+    restored >> task(task_id="deploy", **DEPLOYING)(tasks.deploy_restored)()

@@ -22,6 +22,7 @@ from int2ba.shipped import SHIPPED
 
 log = logging.getLogger(__name__)
 
+KEEP_LOG_DAYS = 30
 AIRFLOW = [sys.executable, "-m", "airflow"]
 # `airflow standalone` would also open log servers on every network interface.
 # Each has its log level. Tasks take the scheduler's; the other two would write megabytes a day.
@@ -60,7 +61,7 @@ def run_airflow(settings: Settings, config: Path | None) -> None:
         log.info(
             f"Airflow is ready at {url}\n"
             f"Sign in as admin, with the password in {folder / 'passwords.json'}\n"
-            "Then trigger int2ba_nightly. It stays paused until you switch it on."
+            "Then trigger int2ba_nightly under Dags, and see how it went under Int2Ba."
         )
         children.watch()
 
@@ -81,6 +82,7 @@ def _environment(settings: Settings, config: Path | None, folder: Path, url: str
         "INT2BA_SOURCE__TRANSACTIONS": settings.source.transactions,
         "INT2BA_SOURCE__ITEMS": settings.source.items,
         "INT2BA_CHECKS__FOLDER": settings.checks.folder,
+        "INT2BA_AIRFLOW__KEEP_LOG_DAYS": settings.airflow.keep_log_days or KEEP_LOG_DAYS,
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")]),
         "AIRFLOW_HOME": folder,
         "AIRFLOW_CONFIG": folder / "airflow.cfg",

@@ -1,0 +1,1 @@
+"""What Airflow runs: the DAGs' tasks and forms, and the Int2Ba page."""

@@ -1,0 +1,1 @@
+from duckdb_tables() where table_name = 'items';

@@ -1,0 +1,1 @@
+from items where item_id = $item_id;
