@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from int2ba import advice
@@ -14,7 +14,10 @@ from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
 from int2ba.store.kept import require_whole
 from int2ba.store.reading import opened
-from int2ba.store.records import Run, required
+from int2ba.store.records import Run, now, required
+
+IDLE = timedelta(days=2)
+OF_LAST_RUN = {"id", "as_of", "status", "stage", "error", "started_at", "updated_at", "seconds"}
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,6 @@ class Status:
         }
 
 
-OF_LAST_RUN = {"id", "as_of", "status", "stage", "error", "started_at", "updated_at", "seconds"}
-
-
 def facts_of(run: Run) -> dict[str, Any]:
     """Of a published run, in types that JSON has."""
     found, chosen = required(run.extracted), required(run.chosen)
@@ -79,6 +79,8 @@ def status_of(home: Home) -> Status:
     accuracy = standing(published, scored_days(runs)) if published else None
     notes, warnings = [], [warning for last in runs[-1:] for warning in last.warnings]
     warnings += (f"{file} cannot be read, and is left out." for file in home.damaged_records())
+    if any(run.request.scheduled for run in runs) and (idle := now() - runs[-1].started_at) > IDLE:
+        warnings.append(f"No run has started for {idle.days:,} days. Is the schedule still on?")
     if live.held:
         notes.append(
             f"Training is on hold since a rollback. To resume, {advice.resuming_training()}."

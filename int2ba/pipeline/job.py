@@ -19,7 +19,7 @@ from int2ba.errors import BusyError, Int2BaError, UsageError
 from int2ba.ingest.checks.apart import runner_apart
 from int2ba.ingest.checks.suites import run_suites
 from int2ba.pipeline.stages import STAGES, perform
-from int2ba.pipeline.telling import report_failure, tell_of_failure
+from int2ba.pipeline.telling import rewrite_report, tell_of_failure
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Change, Settings
 from int2ba.signals import Stopped
@@ -89,7 +89,7 @@ def _reporting_failure(home: Home, clears_up: bool = False) -> Iterator[None]:
             with suppress(OSError):
                 prune(home)
         if not isinstance(error, Stopped | KeyboardInterrupt):
-            report_failure(home)
+            rewrite_report(home)
         raise
 
 
@@ -121,8 +121,11 @@ def run_stage(home: Home, run_id: str, stage: str) -> Run:
     with home.locked(wait=30):
         run, releases = home.run(run_id), home.live().releases
         if run_id in releases[-1:] and stage == "deploy":
+            had_failed = run.has_failed
             with _reporting_failure(home):
                 run = perform(stage, home, Settings(home=home.root), run)
+            if had_failed:
+                rewrite_report(home)
         elif run_id in releases or run.status in ("published", "rolled back"):
             if run_id == home.runs()[-1].id:
                 settle(home)  # it may have been killed just after publishing

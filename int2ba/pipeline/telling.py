@@ -12,7 +12,7 @@ from int2ba.store.records import Run, Warn
 log = logging.getLogger(__name__)
 
 
-def report_failure(home: Home) -> None:
+def rewrite_report(home: Home) -> None:
     """The caller holds the lock. The night's own fault is the one to raise."""
     from int2ba.report.page import write_report
 

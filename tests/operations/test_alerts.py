@@ -1,13 +1,17 @@
 """How a shop hears of a night: alerts, `status --json`, and the report's verdict."""
 
 import json
+from datetime import timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 import int2ba
+from int2ba.errors import EndpointError
+from int2ba.pipeline.job import run_stage
 from int2ba.store.home import Home
-from int2ba.store.records import Request, Run
+from int2ba.store.records import Request, Run, now
 from int2ba.store.stage_results import Accuracy
 from tests.commands import cli
 from tests.inbox import open_inbox
@@ -69,6 +73,23 @@ def test_the_next_night_tells_of_one_that_was_killed(inbox, shop, home):
     int2ba.run(**shop.files, as_of=day(91), train="none")
     [alert] = inbox.alerts
     assert "Run 000002 was cut short in plan" in alert
+
+
+def test_status_notices_that_scheduled_nights_have_ceased(inbox, home):
+    old = Home(home).require_published().changed(started_at=now() - timedelta(days=3))
+    Home(home).save(old)
+    assert status()["warnings"] == old.warnings
+    Home(home).save(old.changed(request=Request(scheduled=True)))
+    assert "No run has started for 3 days" in status()["warnings"][-1]
+
+
+def test_a_deploy_that_succeeds_on_retry_takes_back_its_warning(home):
+    with patch("int2ba.pipeline.deploy.deploy", side_effect=[EndpointError("Down."), None]):
+        with pytest.raises(EndpointError):
+            run_stage(Home(home), "000001", "deploy")
+        assert "The last run failed in deploy" in (home / "report.html").read_text()
+        run_stage(Home(home), "000001", "deploy")
+    assert "failed" not in (home / "report.html").read_text()
 
 
 def test_a_stopped_feed_is_told_before_and_after_it_stops_the_night(inbox, shop):
