@@ -79,19 +79,17 @@ class Endpoint(Server):
         return self.post({"user_id": user}, self.read_key()).json()["as_of"]
 
 
-class Airflow(Server):
-    """With the nightly DAG switched on."""
-
-    def __init__(self, home: Path, *arguments: str, **environment: str) -> None:
-        super().__init__("airflow", home, "Sign in", *arguments, **environment)
-        self.password = json.loads((home / "airflow/passwords.json").read_text())["admin"]
-        login = {"username": "admin", "password": self.password}
-        self._token = requests.post(f"{self.url}/auth/token", json=login).json()["access_token"]
-        self.call("PATCH", "dags/int2ba_nightly", {"is_paused": False})
+class AirflowApi:
+    def __init__(self, url: str, password: str) -> None:
+        self.url, self.password = url, password
+        login = {"username": "admin", "password": password}
+        token = requests.post(f"{url}/auth/token", json=login).json()["access_token"]
+        self.headers = {"Authorization": f"Bearer {token}"}
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
-        headers = {"Authorization": f"Bearer {self._token}"}
-        reply = requests.request(method, f"{self.url}/api/v2/{path}", json=body, headers=headers)
+        reply = requests.request(
+            method, f"{self.url}/api/v2/{path}", json=body, headers=self.headers
+        )
         assert reply.ok, reply.text
         return reply.json()
 
@@ -104,6 +102,16 @@ class Airflow(Server):
         wait_for(lambda: self.call("GET", run)["state"] in ("success", "failed"), seconds)
         tasks = self.call("GET", f"{run}/taskInstances")["task_instances"]
         return {task["task_id"]: task for task in tasks}
+
+
+class Airflow(Server, AirflowApi):
+    """With the nightly DAG switched on."""
+
+    def __init__(self, home: Path, *arguments: str, **environment: str) -> None:
+        Server.__init__(self, "airflow", home, "Sign in", *arguments, **environment)
+        passwords = json.loads((home / "airflow/passwords.json").read_text())
+        AirflowApi.__init__(self, self.url, passwords["admin"])
+        self.call("PATCH", "dags/int2ba_nightly", {"is_paused": False})
 
 
 @contextmanager

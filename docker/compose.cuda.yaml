@@ -3,6 +3,8 @@ services:
   scheduler:
     image: int2ba:cuda
     build:
+      context: ..
+      dockerfile: docker/Dockerfile
       args: {TORCH: cuda}
     deploy:
       resources:

@@ -3,21 +3,23 @@ name: int2ba
 
 x-int2ba: &int2ba
   image: int2ba
-  build: {context: .., dockerfile: docker/Dockerfile}
+  pull_policy: never
+  user: ${RUN_AS:-1000:1000}
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
-  logging: {driver: local} # which rotates
+  logging: {driver: json-file, options: {max-size: 20m, max-file: "3"}}
   security_opt: ["no-new-privileges:true"]
   volumes:
-    - state:/var/lib/int2ba
+    - ${STATE_FOLDER:-state}:/var/lib/int2ba
     - ${SHOP_FOLDER:?run docker/make-env.sh first}:/shop:ro
 
 x-airflow-environment: &airflow-environment
   INT2BA_CONFIG: /shop/int2ba.toml
+  INT2BA_AIRFLOW__KEEP_LOG_DAYS: ${KEEP_LOG_DAYS:-30}
   AIRFLOW_HOME: /var/lib/int2ba/airflow
   AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: postgresql+psycopg2://airflow:${POSTGRES_PASSWORD:?run docker/make-env.sh first}@postgres/airflow
-  AIRFLOW__API__BASE_URL: http://127.0.0.1:8090
+  AIRFLOW__API__BASE_URL: http://127.0.0.1:${AIRFLOW_PORT:-8090}
   AIRFLOW__API__SECRET_KEY: ${API_SECRET:?run docker/make-env.sh first}
   AIRFLOW__API_AUTH__JWT_SECRET: ${JWT_SECRET:?run docker/make-env.sh first}
   AIRFLOW__CORE__FERNET_KEY: ${FERNET_KEY:?run docker/make-env.sh first}
@@ -37,7 +39,7 @@ x-airflow: &airflow
 
 x-health: &health
   interval: 30s
-  timeout: 20s
+  timeout: 60s # Airflow's command line is slow beside a training
   retries: 3
   start_period: 120s
 
@@ -57,6 +59,7 @@ services:
 
   migrate:
     <<: *int2ba
+    build: {context: .., dockerfile: docker/Dockerfile} # here alone, or the builds would collide
     restart: "no"
     environment:
       <<: *airflow-environment
@@ -74,10 +77,11 @@ services:
   airflow:
     <<: *airflow
     command: [airflow, api-server, --host, 0.0.0.0, --port, "8090"]
-    ports: ["127.0.0.1:8090:8090"]
+    ports: ["127.0.0.1:${AIRFLOW_PORT:-8090}:8090"]
     healthcheck:
       <<: *health
-      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8090/api/v2/version')"]
+      # Without a space, at which Podman would split it.
+      test: [CMD, python, -c, "__import__('urllib.request').request.urlopen('http://127.0.0.1:8090/api/v2/version')"]
 
   scheduler:
     <<: *airflow
@@ -100,7 +104,9 @@ services:
       INT2BA_CONFIG: /shop/int2ba.toml
       # Its address on the Compose network, where the scheduler deploys to it.
       INT2BA_SERVING__HOST: endpoint
-    ports: ["127.0.0.1:8080:8080"]
+    ports: ["127.0.0.1:${ENDPOINT_PORT:-8080}:8080"]
+    depends_on:
+      migrate: {condition: service_completed_successfully}
     stop_grace_period: 30s
     healthcheck:
       <<: *health

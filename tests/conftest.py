@@ -15,6 +15,7 @@ import int2ba
 from benchmarks.servers import free_ports
 from int2ba.garbage import collect_seldom
 from tests.ingest.shop_databases import VALUES
+from tests.programs import lacking
 from tests.shops import day, history_of, usual_shop
 
 settings.register_profile(
@@ -108,7 +109,7 @@ def campaign(campaign_night, tmp_path):
 @pytest.fixture(scope="session")
 def postgres():
     found = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
-    programs = Path(found or pytest.skip("no PostgreSQL server")).resolve().parent
+    programs = Path(found or lacking("PostgreSQL")).resolve().parent
     port, password = free_ports(1), "pa55'word"
     user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
     with tempfile.TemporaryDirectory() as folder:
@@ -152,7 +153,7 @@ def page():
     """A page in a real Chromium."""
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or pytest.skip("no chromium on the PATH")
+    chromium = shutil.which("chromium") or lacking("Chromium")
     quiet = ["--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=quiet)

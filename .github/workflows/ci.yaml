@@ -24,6 +24,7 @@ jobs:
         with:
           python-version-file: .python-version
       - run: .ci/run
+        env: {NEEDS_EVERY_PROGRAM: "1"}
 
   lowest:
     runs-on: ubuntu-24.04
@@ -36,3 +37,17 @@ jobs:
         with:
           python-version-file: .python-version
       - run: make lowest TORCH=torch
+
+  containers:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version-file: .python-version
+      - run: docker build --file docker/Dockerfile --tag int2ba .
+      - run: pip install --constraint requirements.lock duckdb psutil requests
+      - run: python -m tests.containers
