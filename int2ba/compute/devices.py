@@ -1,5 +1,6 @@
 """What differs between a CPU and a GPU: precision, batch sizes, and running out of memory."""
 
+import logging
 import mmap
 import sys
 from collections.abc import Callable
@@ -12,14 +13,35 @@ from torch import Tensor
 from int2ba.compute.blocks import blocks
 from int2ba.errors import TrainingError, UsageError
 
+log = logging.getLogger(__name__)
+
 CACHED_ROWS = 8192
 GPU_SCALE = 4  # a GPU's samples and batches over a CPU's
 
 
 def choose_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise UsageError("The device is set to cuda, but PyTorch finds no GPU. Set it to auto.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if not (fault := _gpu_fault()):
+        return torch.device("cuda")
+    if name == "cuda":
+        raise UsageError(
+            f"The device is set to cuda, but {fault} To use the CPU instead, set device to auto "
+            "(in a container, INT2BA_DEVICE)."
+        )
+    log.warning(f"The CPU is used, since {fault}")
+    return torch.device("cpu")
+
+
+def _gpu_fault() -> str | None:
+    """PyTorch also lists a card that it has no code for, or that another process holds."""
+    if not torch.cuda.is_available():
+        return "PyTorch finds no GPU."
+    try:
+        torch.ones(1, device="cuda").item()
+    except RuntimeError as error:
+        return f"PyTorch cannot use the GPU ({str(error).splitlines()[0]})."
+    return None
 
 
 def scale_of(device: torch.device) -> int:
