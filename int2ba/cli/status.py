@@ -13,9 +13,9 @@ RECENT_RUNS = 10
 
 def show_status(home: Home, as_json: bool = False) -> bool:
     """Returns whether all is well."""
-    if not home.runs() and not home.live().releases:
-        raise Int2BaError(f"Nothing has run in {home.root}. Start with `int2ba run`.")
     status = status_of(home)
+    if not status.runs and not home.live().releases:
+        raise Int2BaError(f"Nothing has run in {home.root}. Start with `int2ba run`.")
     if as_json:
         print(to_json(status.as_dict(), indent=2, ensure_ascii=True).decode())
     else:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from int2ba.errors import Int2BaError, UsageError
-from int2ba.report.verdict import of_published, scored_days
+from int2ba.report.verdict import of_published, recorded, scored_days
 from int2ba.settings import Alerts
 from int2ba.store.records import Run, Warn
 
@@ -29,20 +29,18 @@ def of_failure(run: Run | None, live: Run | None) -> Alert:
     """Without a `run`, the night ended before it had a record."""
     what = f"Run {run.id} {run.ending}." if run and run.has_failed else "It did not finish."
     still = f"The plans for {live.as_of} are live." if live else "No plans are published."
-    title = f"the night failed, since {STOPPED}" if run and _is_stale(run) else "the night failed"
+    title = f"the night failed, since {STOPPED}" if run and run.is_stale else "the night failed"
     return Alert(title, f"{what} {still}")
 
 
 def of_night(run: Run, runs: Sequence[Run]) -> Iterator[Alert]:
     """Of one that was published."""
-    if _is_stale(run):
+    if run.is_stale:
         yield Alert(STOPPED, f"The plans for {run.as_of} are made from old purchases.")
-    if (found := of_published(scored_days(runs))) and found.is_poor:
+    with recorded(runs) as db:
+        found = of_published(scored_days(db))
+    if found and found.is_poor:
         yield Alert(found.headline[0].lower() + found.headline[1:-1], found.sentence)
-
-
-def _is_stale(run: Run) -> bool:
-    return bool(run.validated and run.validated.is_stale)
 
 
 def send(settings: Alerts, alerts: Sequence[Alert], warn: Warn = log.warning) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from int2ba import advice
 from int2ba.errors import BusyError, DamagedError, EndpointError
-from int2ba.report.verdict import Standing, Verdict, scored_days, standing, verdict
+from int2ba.report.verdict import Standing, Verdict, recorded, scored_days, standing, verdict
 from int2ba.store import unfinished
 from int2ba.store.forgotten import Forgotten
 from int2ba.store.home import Home
@@ -76,7 +76,10 @@ def facts_of(run: Run) -> dict[str, Any]:
 def status_of(home: Home) -> Status:
     runs, live = home.runs_as_found(), home.live()
     published = next((run for run in runs if run.id in live.releases[-1:]), None)
-    accuracy = standing(published, scored_days(runs)) if published else None
+    accuracy = None
+    if published:
+        with recorded(runs) as db:
+            accuracy = standing(published, scored_days(db))
     notes, warnings = [], [warning for last in runs[-1:] for warning in last.warnings]
     warnings += (f"{file} cannot be read, and is left out." for file in home.damaged_records())
     if any(run.request.scheduled for run in runs) and (idle := now() - runs[-1].started_at) > IDLE:

@@ -15,8 +15,6 @@ def go_live(
     home: Home, live: Live, warn: Warn = log.warning, begin: results.Begin | None = None
 ) -> None:
     """Switches the home to the last of `live`'s releases."""
-    from int2ba.report.page import write_report  # late: a deploy needs no compiled code
-
     if live.releases[-1:] != home.live().releases[-1:]:
         live = live.changed(changed_at=now())
     records = {run.id: live.applied_to(run) for run in home.runs()}
@@ -25,9 +23,16 @@ def go_live(
     results.swap_in(home, live, warn)
     home.save(records.get(live.undone or "") or records[live.releases[-1]])
     prune(home)
+    rewrite_report(home, warn)
+
+
+def rewrite_report(home: Home, warn: Warn = log.warning) -> None:
+    """The caller holds the lock, and has plans to deploy or a fault of its own to raise."""
     try:
+        from int2ba.report.page import write_report  # late: a deploy needs no compiled code
+
         write_report(home, home.report)
-    except Exception as error:  # the plans are live, and must go on to the endpoint
+    except Exception as error:
         warn(f"The report could not be written: {error}")
 
 

@@ -18,8 +18,9 @@ from int2ba.atomic import write_text
 from int2ba.errors import BusyError, Int2BaError, UsageError
 from int2ba.ingest.checks.apart import runner_apart
 from int2ba.ingest.checks.suites import run_suites
+from int2ba.operations.switching import rewrite_report
 from int2ba.pipeline.stages import STAGES, perform
-from int2ba.pipeline.telling import rewrite_report, tell_of_failure
+from int2ba.pipeline.telling import tell_of_failure
 from int2ba.scratch import scratch_folder
 from int2ba.settings import Change, Settings
 from int2ba.signals import Stopped
@@ -67,7 +68,7 @@ def run_job(settings: Settings, request: RunRequest, is_one_off: bool = False) -
     try:
         with checks as runner, home.locked(REFRESH_WRITES):
             run = _begin(home, settings, request)
-            with _reporting_failure(home, clears_up=True):
+            with _reporting_failure(home), _pruning_on_failure(home):
                 for stage in STAGES if request.deploy else STAGES[:-1]:
                     run = perform(stage, home, settings, run, runner)
     except BaseException as error:
@@ -80,14 +81,21 @@ def run_job(settings: Settings, request: RunRequest, is_one_off: bool = False) -
 
 
 @contextmanager
-def _reporting_failure(home: Home, clears_up: bool = False) -> Iterator[None]:
+def _pruning_on_failure(home: Home) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            prune(home)
+        raise
+
+
+@contextmanager
+def _reporting_failure(home: Home) -> Iterator[None]:
     """One who stops a run by hand is not kept waiting for a report."""
     try:
         yield
     except BaseException as error:
-        if clears_up:
-            with suppress(OSError):
-                prune(home)
         if not isinstance(error, Stopped | KeyboardInterrupt):
             rewrite_report(home)
         raise

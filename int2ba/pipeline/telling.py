@@ -1,6 +1,5 @@
-"""Lets the shop know how a night ended: in the report, and by the alerts that it has set."""
+"""Lets the shop know how a night ended, by the alerts that it has set."""
 
-import logging
 from contextlib import suppress
 
 from int2ba.errors import Int2BaError
@@ -8,18 +7,6 @@ from int2ba.operations import alerts
 from int2ba.settings import Settings
 from int2ba.store.home import Home
 from int2ba.store.records import Run, Warn
-
-log = logging.getLogger(__name__)
-
-
-def rewrite_report(home: Home) -> None:
-    """The caller holds the lock. The night's own fault is the one to raise."""
-    from int2ba.report.page import write_report
-
-    try:
-        write_report(home, home.report)
-    except Exception as error:
-        log.warning(f"The report could not be written: {error}")
 
 
 def tell_of_failure(settings: Settings, run: Run | None) -> None:

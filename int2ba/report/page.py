@@ -10,13 +10,13 @@ import numpy as np
 from int2ba.atomic import building
 from int2ba.data.days import day_date
 from int2ba.data.history import History
-from int2ba.database import connect, step
+from int2ba.database import Connection, step
 from int2ba.errors import DamagedError, Int2BaError
 from int2ba.report.charts import accuracy_chart, calibration_chart
 from int2ba.report.grouping import Row, grouped, told_apart
 from int2ba.report.impact import impact
 from int2ba.report.rendering import rendered
-from int2ba.report.verdict import scored_days, standing, verdict
+from int2ba.report.verdict import recorded, scored_days, standing, verdict
 from int2ba.store.home import Home, RunFolder
 from int2ba.store.plans import StoredPlans
 from int2ba.store.records import Run, now, required
@@ -32,13 +32,15 @@ SHOWN_ROWS, SHOWN_BASKETS, SHOWN_ITEMS = 8, 4, 6
 def write_report(home: Home, file: Path) -> None:
     """It has a verdict even if nothing is published, or the live run's files are damaged."""
     runs, run, found = home.runs_as_found(), None, None
-    days, damage, details = scored_days(runs), None, {}
-    try:
-        if run := home.published():
-            found = standing(run, days)
-            details = _details(home, run, runs, days)
-    except DamagedError as error:
-        damage = str(error)
+    damage, details = None, {}
+    with recorded(runs) as db:
+        days = scored_days(db)
+        try:
+            if run := home.published():
+                found = standing(run, days)
+                details = _details(home, db, run, runs, days)
+        except DamagedError as error:
+            damage = str(error)
     page = rendered(
         "report.html",
         verdict=verdict(run, runs, found),
@@ -53,11 +55,11 @@ def write_report(home: Home, file: Path) -> None:
         path.write_text(page, "utf-8")
 
 
-def _details(home: Home, run: Run, runs: list[Run], days: list[Accuracy]) -> dict[str, Any]:
-    with connect() as db:
-        add_intentions(db, home.folder(run))
-        step(db, "publish/runs", records=[record.model_dump_json() for record in runs])
-        intentions, [due] = step(db, "read/intentions"), step(db, "read/recent_due")
+def _details(
+    home: Home, db: Connection, run: Run, runs: list[Run], days: list[Accuracy]
+) -> dict[str, Any]:
+    add_intentions(db, home.folder(run))
+    intentions, [due] = step(db, "read/intentions"), step(db, "read/recent_due")
     scored = filter(None, (record.published for record in runs[-CALIBRATION_RUNS:]))
     observed = [b for one in scored for b in one.reliability]
     held_out = required(run.chosen).held_out

@@ -6,7 +6,7 @@ from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
 
-from int2ba.database import connect, step
+from int2ba.database import Connection, connect, step
 from int2ba.store.records import Run, required
 from int2ba.store.stage_results import Accuracy, Record
 
@@ -79,11 +79,14 @@ class Verdict(NamedTuple):
     baseline: str | None  # explained, if the sentences name it
 
 
-def scored_days(runs: Sequence[Run]) -> list[Accuracy]:
-    """The latest rows of the `accuracy` table, from the records: the results may be held."""
-    with connect() as db:
-        step(db, "publish/runs", records=[run.model_dump_json() for run in runs])
-        return list(map(Accuracy.model_validate, step(db, "read/recent_accuracy")))
+def recorded(runs: Sequence[Run]) -> Connection:
+    """The `runs` and `accuracy` tables in memory, since the results may be held."""
+    step(db := connect(), "publish/runs", records=[run.model_dump_json() for run in runs])
+    return db
+
+
+def scored_days(db: Connection) -> list[Accuracy]:
+    return list(map(Accuracy.model_validate, step(db, "read/recent_accuracy")))
 
 
 def standing(live: Run, days: Sequence[Accuracy]) -> Standing | None:
@@ -129,7 +132,7 @@ def verdict(live: Run | None, runs: Sequence[Run], found: Standing | None) -> Ve
         return Verdict(True, headline, [*filter(None, [last.error]), still, *sentences], baseline)
     if not live:
         return Verdict(False, "No plans are published yet.", [], None)
-    if live.validated and live.validated.is_stale:
+    if live.is_stale:
         stopped = "The plans are made from old purchases. Is the export still being made?"
         return Verdict(True, "New sales have stopped arriving.", [stopped, *sentences], baseline)
     if not found:

@@ -90,6 +90,10 @@ class Run(Record):
         return self.error is not None or self.status == "interrupted"
 
     @property
+    def is_stale(self) -> bool:
+        return bool(self.validated and self.validated.is_stale)
+
+    @property
     def ending(self) -> str:
         """Of one that has failed."""
         how = "failed" if self.error else "was cut short"
