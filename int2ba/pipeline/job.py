@@ -35,6 +35,7 @@ log = logging.getLogger(__name__)
 
 LEASE = timedelta(minutes=15)
 REFRESH_WRITES = 1.0  # seconds, at most, for which a refresh holds the home
+TASK_ENDS = 30.0  # seconds for which the task before may still hold it
 LAST_ZONE_ON_EARTH = timezone(timedelta(hours=-12))
 
 
@@ -126,7 +127,7 @@ def begin(settings: Settings, request: RunRequest) -> str:
 
 
 def run_stage(home: Home, run_id: str, stage: str) -> Run:
-    with home.locked(wait=30):
+    with home.locked(TASK_ENDS):
         run, releases = home.run(run_id), home.live().releases
         if run_id in releases[-1:] and stage == "deploy":
             had_failed = run.has_failed
@@ -147,6 +148,19 @@ def run_stage(home: Home, run_id: str, stage: str) -> Run:
             with _reporting_failure(home):
                 run = perform(stage, home, Settings.model_validate_json(kept.read_bytes()), run)
     return run
+
+
+def give_up(settings: Settings, key: str) -> None:
+    """For a scheduler whose run has failed for good. Its task may have died without a word."""
+    home, run = Home(settings.home), None
+    with suppress(Int2BaError, OSError):
+        run = next((r for r in reversed(home.runs_as_found()) if r.request.key == key), None)
+    tell_of_failure(settings, run)
+    if run and run.status in ("running", "interrupted"):
+        with suppress(Int2BaError, OSError), home.locked(TASK_ENDS):
+            if (run := home.run(run.id)).status == "running":
+                home.save(run.changed(status="interrupted"))
+                rewrite_report(home)
 
 
 def home_for(settings: Settings) -> Home:

@@ -30,8 +30,11 @@ SHOWN_ROWS, SHOWN_BASKETS, SHOWN_ITEMS = 8, 4, 6
 
 
 def write_report(home: Home, file: Path) -> None:
-    """It has a verdict even if nothing is published, or the live run's files are damaged."""
-    runs, run, found = home.runs_as_found(), None, None
+    """It has a verdict even if nothing is published, or the live run's files are damaged.
+
+    The caller holds the lock.
+    """
+    runs, run, found = home.runs_as_found(holds_lock=True), None, None
     damage, details = None, {}
     with recorded(runs) as db:
         days = scored_days(db)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import date
 from http import HTTPStatus
 from pathlib import Path
@@ -15,7 +15,6 @@ from int2ba import advice
 from int2ba.errors import BusyError, Int2BaError, TransientError
 from int2ba.garbage import collect_seldom
 from int2ba.pipeline import job
-from int2ba.pipeline.telling import tell_of_failure
 from int2ba.scheduling import logs
 from int2ba.scheduling.forms import USUAL_TRAINING
 from int2ba.settings import accepted
@@ -114,10 +113,7 @@ def _announce(home: Home, run_id: str) -> None:
 
 def night_failed(context: Any) -> None:
     """The DAG processor calls this once no retry is left, even if a task was killed."""
-    settings, key, runs = load_settings(), _key(context["dag_run"]), []
-    with suppress(Int2BaError, OSError):
-        runs = Home(settings.home).runs_as_found()
-    tell_of_failure(settings, next((r for r in reversed(runs) if r.request.key == key), None))
+    job.give_up(load_settings(), _key(context["dag_run"]))
 
 
 def refresh() -> None:

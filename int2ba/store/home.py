@@ -145,11 +145,6 @@ class Home:
         """Whether `int2ba serve` is running for this home."""
         return self.serving.is_dir() and _is_held(self.serving / "server.lock")
 
-    def was_killed(self, run: Run) -> bool:
-        """Whether its process died in a stage. Only the next writer puts that in the record."""
-        in_a_stage = run.status == "running" and run.stage is not None
-        return in_a_stage and not _is_held(self.root / "lock") and self.run(run.id) == run
-
     def deployed(self) -> set[str]:
         """The versions that the endpoint has loaded. It reads their runs' folders."""
         archives = self.serving.glob("store/*.mar") if self.is_served() else []
@@ -191,7 +186,7 @@ class Home:
     def locked(self, wait: float = 0.2) -> AbstractContextManager[object]:
         """The system frees the lock when its holder dies, so none is ever left behind.
 
-        The short wait outlasts a look by `was_killed`.
+        The short wait outlasts a look by `runs_as_found`.
         """
         self.set_up()
         return self._lock(wait)
@@ -260,11 +255,14 @@ class Home:
         """Oldest first, without any whose record is damaged."""
         return list(map(self.live().applied_to, self._records()))
 
-    def runs_as_found(self) -> list[Run]:
-        """The same for a reader, to whom a last run that was killed is interrupted already."""
+    def runs_as_found(self, holds_lock: bool = False) -> list[Run]:
+        """The same, but a last run whose process died in a stage is interrupted already. Only the
+        next run puts that in the record."""
         runs = self.runs()
-        if runs and self.was_killed(runs[-1]):
-            runs[-1] = runs[-1].changed(status="interrupted")
+        if runs and (last := runs[-1]).status == "running" and last.stage is not None:
+            is_at_work = not holds_lock and _is_held(self.root / "lock")
+            if not is_at_work and self.run(last.id) == last:
+                runs[-1] = last.changed(status="interrupted")
         return runs
 
     def _records(self) -> list[Run]:

@@ -9,12 +9,13 @@ import pytest
 
 import int2ba
 from int2ba.errors import EndpointError
-from int2ba.pipeline.job import run_stage
+from int2ba.pipeline.job import give_up, run_stage
+from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from int2ba.store.records import Request, Run, now
 from int2ba.store.stage_results import Accuracy
 from tests.commands import cli
-from tests.inbox import open_inbox
+from tests.inbox import open_inbox, open_mailbox
 from tests.shops import day
 
 
@@ -70,9 +71,20 @@ def test_a_failure_in_a_damaged_home_still_replaces_the_report(home):
 def test_the_next_night_tells_of_one_that_was_killed(inbox, shop, home):
     Home(home).save(Run(id="000002", request=Request(), today=day(91), stage="plan"))
     assert status()["verdict"] == "The last run was cut short in plan."
+    assert cli("report").returncode == 0
+    assert "Warning: The last run was cut short in plan" in (home / "report.html").read_text()
     int2ba.run(**shop.files, as_of=day(91), train="none")
     [alert] = inbox.alerts
     assert "Run 000002 was cut short in plan" in alert
+
+
+@pytest.mark.parametrize("stage", ["train", None], ids=["in a task", "between two"])
+def test_a_run_that_its_scheduler_gave_up_is_told_and_reported(inbox, home, stage):
+    Home(home).save(Run(id="000002", request=Request(key="a/b"), today=day(91), stage=stage))
+    give_up(load_settings(), "a/b")
+    [alert] = inbox.alerts
+    assert "the night failed" in alert and not status()["ok"]
+    assert "Warning: The last run was cut short" in (home / "report.html").read_text()
 
 
 def test_status_notices_that_scheduled_nights_have_ceased(inbox, home):
@@ -124,6 +136,16 @@ def test_a_bad_address_stops_no_night_and_is_not_quoted(inbox, shop, monkeypatch
     tried = cli("alert")
     assert tried.returncode == 1 and "s3cret" not in tried.stderr + warning
     assert len(inbox.alerts) == 1
+
+
+@pytest.mark.filterwarnings("ignore:Requiring AUTH")
+def test_an_email_reaches_a_server_that_asks_for_a_password(monkeypatch):
+    with open_mailbox() as mailbox:
+        monkeypatch.setenv("INT2BA_ALERTS__TO", json.dumps([mailbox.address]))
+        assert cli("alert").returncode == 0
+    [mail] = mailbox.mails
+    assert (mail["Subject"], mail["To"]) == ("Int2Ba: a trial alert", "owner@example.com")
+    assert "int2ba@example.com" in mail["From"] and "Alerts reach" in mail.get_body().get_content()
 
 
 def test_the_trial_says_whether_it_arrived(inbox, monkeypatch):

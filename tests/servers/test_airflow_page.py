@@ -188,3 +188,19 @@ def test_every_field_has_help_and_the_rollback_says_what_it_undoes(stack, admin)
     assert sorted(event["run"] for event in events(stack)) == ["000001", "000003"]
     log = str(stack.airflow.call("GET", f"{run}/taskInstances/restore/logs/1"))
     assert "trigger int2ba_nightly with" in log and "--train" not in log
+
+
+def test_a_run_that_times_out_is_told(stack):
+    def timeout():
+        return stack.airflow.call("GET", "dags/int2ba_nightly/details")["dag_run_timeout"]
+
+    usual, settings = timeout(), stack.folder / "int2ba.toml"
+    settings.write_text(
+        settings.read_text().replace("[airflow]", "[airflow]\ntimeout_hours = 3e-4")
+    )
+    wait_for(lambda: timeout() != usual)
+    stack.inbox.alerts.clear()
+    tasks = stack.airflow.finished(stack.airflow.trigger("int2ba_nightly"))
+    assert tasks["publish"]["state"] == "skipped"  # as Airflow marks those of a run that it ends
+    [alert] = wait_for(lambda: stack.inbox.alerts)
+    assert "the night failed" in alert and f"plans for {day(90)} are live" in alert
