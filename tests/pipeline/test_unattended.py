@@ -1,5 +1,6 @@
 """Whatever happens, readers see whole results, and the next run needs no repair."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -18,6 +19,7 @@ from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from tests import victims
 from tests.commands import cli
+from tests.programs import lacking
 from tests.shops import day, query
 
 pytestmark = pytest.mark.slow
@@ -81,11 +83,12 @@ def test_status_tells_a_killed_run_from_one_under_way(home, shop):
 def small_disk(tmp_path):
     disk = tmp_path / "disk"
     disk.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk]
+    as_root = ["sudo", "-n"] if os.geteuid() and shutil.which("sudo") else []
+    mount = [*as_root, "mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk]
     if subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("mounting a small disk needs root on Linux")
+        lacking("The right to mount a small disk")
     yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
+    subprocess.run([*as_root, "umount", "--lazy", disk], check=True)
 
 
 def test_a_full_disk(first_night, shop, small_disk):
