@@ -65,9 +65,9 @@ def show_audience(rows: Any) -> None:
     """`rows` is an Arrow table, whose library --help need not wait for."""
     if not len(rows):
         say("The rules leave no customer.")
-    for item, own in groupby(rows[:MOST_SHOWN].to_pylist(), itemgetter("item_id")):
-        found = list(own)
-        say(f"Likeliest to buy {found[0]['item_name'] or item} within seven days")
+    names = told_apart(shown := rows[:MOST_SHOWN].to_pylist())
+    for item, found in groupby(shown, itemgetter("item_id")):
+        say(f"Likeliest to buy {names[item]} within seven days")
         lines = ([row["user_id"], f"{row['probability']:.1%}", row["reason"]] for row in found)
         table(["Customer", "Chance", "Why"], lines)
     if len(rows) > MOST_SHOWN:

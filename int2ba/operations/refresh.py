@@ -44,7 +44,10 @@ def refresh(settings: Settings, accept: Collection[Change] = ()) -> Fresh:
     source = source.model_copy(update={"transactions": source.today or source.transactions})
     settings = settings.model_copy(update={"source": source})
     if not (source.transactions or source.items):
-        raise UsageError("Name the purchases with --transactions, or the stock with --items.")
+        raise UsageError(
+            "Name the purchases with source.transactions or --transactions, or the stock with "
+            "source.items or --items."
+        )
     home.upgrade()
     live, release = home.live(), Release.published(home)
     nights = Bars(unavailable=release.bars.unavailable, available=release.bars.available)
