@@ -27,6 +27,6 @@ def collect_seldom() -> None:
 
 
 def _leave_uncollected() -> None:
-    """DuckDB would then list on stderr, as leaks, those of its objects that are in the garbage."""
+    """DuckDB and Triton would then list their objects in the garbage on stderr, as leaks."""
     gc.freeze()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

@@ -15,7 +15,7 @@ def int2ba(command):
     done = subprocess.run(
         [Path(sys.executable).with_name("int2ba"), *command.split()], capture_output=True, text=True
     )
-    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done
     assert "Warning: " not in done.stderr.replace("\nWarning: ", "")[1:], done.stderr  # only ours
     return done.stdout
 
@@ -42,6 +42,9 @@ int2ba("export long.csv")
 int2ba("export wide.parquet --wide")
 assert len(pd.read_csv("long.csv")) == 20 * len(pd.read_parquet("wide.parquet")) > 0
 assert json.loads(int2ba("evaluate --nights 2 --json"))["results"]
+assert json.loads(int2ba("status --json"))["ok"] and "Likeliest" in int2ba("audience i1")
+int2ba("export braze.csv --list mail --for braze")
+int2ba("refresh")
 int2ba("rollback")
 int2ba("forget c1")
 print("The installed Int2Ba ran each command.")
