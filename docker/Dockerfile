@@ -9,6 +9,8 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 ARG TORCH=cpu
+# A mirror of PyTorch's CPU builds, for where download.pytorch.org is out of reach.
+ARG TORCH_CPU_INDEX
 COPY . /src
 RUN sh /src/docker/install.sh /opt/int2ba "$TORCH" \
     && useradd --home-dir /var/lib/int2ba --uid 1000 int2ba \

@@ -16,7 +16,7 @@ from benchmarks.servers import free_ports
 from int2ba.garbage import collect_seldom
 from tests.ingest.shop_databases import VALUES
 from tests.programs import lacking
-from tests.shops import day, history_of, usual_shop
+from tests.shops import CAMPAIGN, day, history_of, usual_shop
 
 settings.register_profile(
     "seeded",
@@ -78,15 +78,6 @@ def first_night(shop, tmp_path_factory):
 @pytest.fixture
 def home(first_night, tmp_path):
     return shutil.copytree(first_night, tmp_path / "home", symlinks=True)
-
-
-CAMPAIGN = {
-    "control": {"share": 0.25},
-    "lists": {
-        "mail": {"blocked_categories": ["Category 0"], "max_per_category": 1},
-        "reminder": {"from": "due", "blocked_items": ["i1"]},
-    },
-}
 
 
 @pytest.fixture(scope="session")

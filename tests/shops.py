@@ -9,6 +9,14 @@ import pyarrow as pa
 from benchmarks.synthetic import FIRST_DAY, synthetic_shop
 from int2ba.data.history import History
 
+CAMPAIGN = {
+    "control": {"share": 0.25},
+    "lists": {
+        "mail": {"blocked_categories": ["Category 0"], "max_per_category": 1},
+        "reminder": {"from": "due", "blocked_items": ["i1"]},
+    },
+}
+
 
 def day(number):
     return FIRST_DAY + timedelta(days=number)

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 from pydantic import BaseModel
+from typer.main import get_command
 
 from benchmarks.servers import Endpoint, running
 from int2ba.cli import app
@@ -134,6 +135,14 @@ def test_every_setting_and_result_column_is_described(first_night):
     described = (SHIPPED / "docs/results.md").read_text()
     columns = query(first_night, "select column_name from duckdb_columns() where not internal")
     assert [name for (name,) in columns if f"`{name}`" not in described] == []
+
+
+def test_every_command_and_page_is_listed():
+    described = (SHIPPED / "docs/commands.md").read_text()
+    assert [name for name in get_command(app).commands if f"`{name}`" not in described] == []
+    assert [
+        page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()
+    ] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""Getting plans out of a published home, by the command line, SQL and Python."""
+"""Getting plans out of a published home, by the command line, SQL, the page and Python."""
 
 import subprocess
 from collections.abc import Callable, Iterator
@@ -14,6 +14,8 @@ from benchmarks.servers import INT2BA
 from benchmarks.speed.shop import Shop
 from benchmarks.speed.timing import Row, seconds, shown
 from int2ba.data.history import History
+from int2ba.operations.status import status_of
+from int2ba.report.lookup import look_up
 from int2ba.store.home import Home
 
 CART_ITEMS = 3
@@ -43,7 +45,12 @@ def reading(shop: Shop) -> Iterator[Row]:
 
     yield row("CLI: `--help`", lambda _: command("--help"), 5)
     yield row("CLI: `show`", lambda n: command("show", users[n], f"--home={shop.home}"), 5)
-    with duckdb.connect(Home(shop.home).results, read_only=True) as db:
+    yield row("CLI: `status`", lambda _: command("status", "--json", f"--home={shop.home}"), 5)
+    home, items = Home(shop.home), [request["cart"][0] for request in requests]
+    yield row("Page: what is live", lambda _: status_of(home), 5)
+    yield row("Page: a customer", lambda n: look_up(home, users[n]), 9)
+    yield row("Page: an item", lambda n: look_up(home, items[n]), 9)
+    with duckdb.connect(home.results, read_only=True) as db:
         one = "from next_baskets where user_id = ?"
         every = "select item_id, sum(probability) from next_baskets group by item_id"
         yield row("SQL: a customer's rows", lambda n: db.execute(one, [users[n]]).fetchall(), 200)

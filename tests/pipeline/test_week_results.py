@@ -11,8 +11,7 @@ from int2ba.errors import DataError, UsageError
 from int2ba.ingest.sensitive import kind_of
 from int2ba.settings.loading import load_settings
 from tests.commands import cli
-from tests.conftest import CAMPAIGN
-from tests.shops import day, frame, query
+from tests.shops import CAMPAIGN, day, frame, query
 
 ROWS = "user_id, rank, item_id, probability, reason"
 
