@@ -15,12 +15,15 @@ import pytest
 import int2ba
 from int2ba.cli import app
 from int2ba.operations.forget import forget
+from int2ba.operations.status import status_of
 from int2ba.operations.switching import go_live
+from int2ba.report.lookup import look_up
+from int2ba.report.rendering import rendered
 from int2ba.settings.loading import load_settings
 from int2ba.store.home import Home
 from int2ba.store.records import FORMAT
 from tests import victims
-from tests.shops import day, query
+from tests.shops import CAMPAIGN, day, query
 
 HOMES = Path(__file__).parents[1] / "homes"
 
@@ -82,6 +85,15 @@ def test_it_answers_as_it_did_and_its_records_are_whole(any_old):
     assert [name for name in before if after[name] != before[name]] == []
     assert not (any_old / "set-aside").exists()
     assert json.loads((any_old / "live.json").read_bytes())["format"] == FORMAT
+
+
+def test_the_page_shows_it_and_looks_up_what_its_tables_hold(old):
+    home = Home.for_reading(old)
+    assert f"{day(91)}, from run 000004" in rendered("overview.html", status=status_of(home))
+    with pytest.raises(int2ba.Int2BaError, match="from an earlier release"):
+        look_up(home, "c1")
+    command("rollback", "--home", old)
+    assert "Customer c1" in rendered("lookup.html", text="c1", found=look_up(home, "c1"))
 
 
 def test_one_that_cannot_be_written_answers_all_the_same(old, monkeypatch):
@@ -168,6 +180,31 @@ def test_the_next_night_builds_on_it_and_rolls_back_to_before_the_migration(old,
     command("rollback", "--home", old)
     assert query(old, "select count(*) from customers where user_id = 'c7'") == [(0,)]
     assert_it_answers_as_it_did(old)
+
+
+def test_every_format_has_a_home():
+    assert all((HOMES / f"format-{number}.tar.xz").exists() for number in range(1, FORMAT + 1))
+
+
+@pytest.mark.slow
+def test_a_campaign_and_its_stock_go_on_from_a_stored_home(tmp_path):
+    home, files = unpacked("format-2", tmp_path), ("transactions.parquet", "items.parquet")
+    aside = "select user_id from customers where in_control"
+    group = set(query(home, aside))
+    assert "i3" not in set(int2ba.load(home).plan("c1", k=100).item_id)  # since its refresh
+    assert len(int2ba.load(home).audience(["i0"], top=5)) == 5
+
+    run = int2ba.run(*files, as_of=day(98), home=home, train="finetune", **CAMPAIGN).run
+    assert run.trained.mode == "finetune" and len(run.published.accuracy) == 7
+    assert day(91) in [sample.day for sample in run.published.due]
+    assert set(query(home, aside)) >= group != set()
+    assert query(home, "from customers where user_id = 'c7'") == []
+    command("impact", "--home", home)
+    command("rollback", "--home", home)
+    assert query(home, "select distinct as_of from lists") == [(day(91),)]
+    for number, model in ((99, "anam"), (100, "int2ba-paper")):
+        run = int2ba.run(*files, as_of=day(number), home=home, model=model, train="finetune").run
+        assert run.trained.mode == "finetune"
 
 
 @pytest.mark.parametrize("file", ["live.json", "models/int2ba-000004/manifest.json"])
