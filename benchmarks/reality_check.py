@@ -60,7 +60,7 @@ class TheirBuyAgain(BuyAgain):
 def score_fold(folder: Path, fold: int, role: str, name: str) -> list[float]:
     files = {table: str(folder / f"{table}.parquet") for table in ("baskets", "folds")}
     asked = {"day": TARGET_DAY, "fold": fold, **files}
-    lines: pa.Table = duckdb.execute(DATED, asked).to_arrow_table()
+    lines: pa.Table = duckdb.sql(DATED, params=asked).to_arrow_table()
     history = History.from_tables(lines)
     judged = history.customers.encode(lines["user_id"].filter(np.array(lines["role"]) == role))
     shown = history.only(history.baskets.day < TARGET_DAY)

@@ -25,6 +25,13 @@ TASKS = {
     "execution_timeout": TIMEOUT,
     "show_return_value_in_logs": False,
 }
+# No backfills: a run plans for today whatever its logical date, and would push out the kept ones.
+RUNS: dict[str, Any] = {
+    "allowed_run_types": ["scheduled", "manual", "operator_triggered", "asset_materialization"],
+    "catchup": False,
+    "max_active_runs": 1,
+    "tags": {"int2ba"},
+}
 
 
 def timetable(cron: str) -> CronTriggerTimetable | None:
@@ -43,9 +50,7 @@ def night(dag_id: str, description: str, cron: str, train: str | None = None) ->
         default_args=TASKS,
         dagrun_timeout=3.5 * TIMEOUT,  # a task that hangs on each try must not block the next night
         on_failure_callback=tasks.night_failed,
-        catchup=False,
-        max_active_runs=1,
-        tags={"int2ba"},
+        **RUNS,
     ) as dag:
         run: Any = task(task_id=STAGES[0], multiple_outputs=False)(tasks.extract)(train)
         last = run
@@ -65,9 +70,7 @@ with DAG(
     schedule=timetable(settings.airflow.refresh),
     params=forms.refresh(),
     default_args=TASKS | {"retries": 1},  # the next one is soon due anyway
-    catchup=False,
-    max_active_runs=1,
-    tags={"int2ba"},
+    **RUNS,
 ) as refresh:
     task(tasks.refresh)()
 
@@ -76,9 +79,8 @@ with DAG(
     description="Restores the previous model, results and endpoint, and puts training on hold.",
     params=forms.rollback(Home(settings.home)),
     default_args=TASKS,
-    max_active_runs=1,
     is_paused_upon_creation=False,
-    tags={"int2ba"},
+    **RUNS,
 ) as rollback:
     restored: Any = task(**PUBLISHING)(tasks.restore)()
     restored >> task(task_id="deploy", **DEPLOYING)(tasks.deploy_restored)()

@@ -100,6 +100,7 @@ def test_every_route_needs_the_right_to_trigger(stack):
 
 def test_a_first_trigger_starts_one_run_and_prunes_our_old_logs(stack):
     assert stack.airflow.call("GET", "dags/int2ba_nightly/dagRuns")["total_entries"] == 1
+    assert not stack.airflow.call("GET", "dags/int2ba_nightly")["is_backfillable"]
     assert [path.exists() for path in stack.old] == [False, True]
 
 

@@ -161,6 +161,9 @@ def _outcome(file: Path, result: Any, sentences: Mapping[str, str]) -> Outcome:
     # GX reports a check that crashed as one that failed. That must never pass as a mere warning.
     if crash := _crash(result.exception_info):
         return Outcome(title, False, True, f"Check {name} could not run ({where}): {crash[:200]}")
+    critical = check.severity.value == "critical"
+    if check.description and not critical:  # a shop may read this every morning
+        where = file.name
     if sentence := sentences.get(column):
         seen = f". {sentence}"
     elif found.get("unexpected_count") and found.get("element_count"):
@@ -168,7 +171,6 @@ def _outcome(file: Path, result: Any, sentences: Mapping[str, str]) -> Outcome:
     else:
         seen = f": found {found.get('observed_value')} ({where})."
     message = f"Check {name} failed{seen} {check.notes or ''}".strip()
-    critical = check.severity.value == "critical"
     return Outcome(title, bool(result.success), critical, message, file.stem, column)
 
 
