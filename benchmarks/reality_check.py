@@ -10,7 +10,6 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
@@ -20,6 +19,7 @@ from int2ba.compute.arrays import Flags
 from int2ba.data.history import History
 from int2ba.data.queries import Queries
 from int2ba.data.targets import Targets
+from int2ba.database import connect
 from int2ba.evaluation.metrics import hit_ratio, recall
 from int2ba.evaluation.replay import replay
 from int2ba.models.baselines.counting import BuyAgain
@@ -60,7 +60,7 @@ class TheirBuyAgain(BuyAgain):
 def score_fold(folder: Path, fold: int, role: str, name: str) -> list[float]:
     files = {table: str(folder / f"{table}.parquet") for table in ("baskets", "folds")}
     asked = {"day": TARGET_DAY, "fold": fold, **files}
-    lines: pa.Table = duckdb.sql(DATED, params=asked).to_arrow_table()
+    lines: pa.Table = connect().sql(DATED, params=asked).to_arrow_table()
     history = History.from_tables(lines)
     judged = history.customers.encode(lines["user_id"].filter(np.array(lines["role"]) == role))
     shown = history.only(history.baskets.day < TARGET_DAY)
