@@ -27,7 +27,7 @@ def go_live(
 
 
 def rewrite_report(home: Home, warn: Warn = log.warning) -> None:
-    """The caller holds the lock, and has plans to deploy or a fault of its own to raise."""
+    """A fault here only warns, since no night is to fail by it. The caller holds the lock."""
     try:
         from int2ba.report.page import write_report  # late: a deploy needs no compiled code
 

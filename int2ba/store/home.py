@@ -256,8 +256,8 @@ class Home:
         return list(map(self.live().applied_to, self._records()))
 
     def runs_as_found(self, holds_lock: bool = False) -> list[Run]:
-        """The same, but a last run whose process died in a stage is interrupted already. Only the
-        next run puts that in the record."""
+        """The same, but a last run whose process died in a stage is interrupted already. Its
+        record says so only once a writer has closed it."""
         runs = self.runs()
         if runs and (last := runs[-1]).status == "running" and last.stage is not None:
             is_at_work = not holds_lock and _is_held(self.root / "lock")
